@@ -1,0 +1,3 @@
+//! Landmark sets, and the file formats that hold them.
+
+pub mod catalog;

@@ -1,0 +1,19 @@
+//! Cephalometric landmarks, measurements and scoring. `docs/architecture.md` is the map of these modules.
+
+pub mod analysis;
+pub mod api;
+pub mod auth;
+pub mod cli;
+pub mod correspond;
+pub mod error;
+pub mod geometry;
+pub mod imaging;
+pub mod jobs;
+pub mod landmarks;
+pub mod model;
+pub mod render;
+pub mod score;
+pub mod settings;
+pub mod stats;
+pub mod store;
+pub mod tasks;

@@ -1,0 +1,38 @@
+//! What the tests and the benchmarks share.
+#![allow(dead_code, reason = "each test and benchmark uses its own part")]
+
+use std::path::{Path, PathBuf};
+
+pub mod server;
+
+/// A path under the folder of public data and peers, which `docs/data.md` describes.
+pub fn reference(path: &str) -> PathBuf {
+    Path::new(&std::env::var_os("REFERENCE_DIR").expect("set REFERENCE_DIR: see docs/data.md")).join(path)
+}
+
+/// The real binary, untouched by the caller's `SELLA_*` variables.
+pub fn sella() -> std::process::Command {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_sella"));
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("SELLA_")) {
+        command.env_remove(name);
+    }
+    command
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// The result of some work, and the milliseconds that it took.
+pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = std::time::Instant::now();
+    (work(), start.elapsed().as_secs_f64() * 1000.0)
+}
+
+/// Runs one of the programs that a user would run instead of sella.
+pub fn peer(name: &str) -> serde_json::Value {
+    let output = std::process::Command::new("python3").arg(reference("peers/peers.py")).arg(name).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
