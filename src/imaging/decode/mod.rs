@@ -1,31 +1,104 @@
 //! Image files to grey films, and back.
 
-use image::ImageEncoder;
+mod bmp;
+mod colour;
+mod dicom;
+mod encode;
+mod format;
+mod jpeg;
+mod limits;
+mod raster;
+mod tone;
 
-use super::Grey;
+use std::fmt::Display;
+use std::panic::{UnwindSafe, catch_unwind};
+
+use image::metadata::Orientation;
+use image::{DynamicImage, GrayImage, ImageFormat};
+
+use self::colour::Channel;
+pub use self::dicom::DicomPatient;
+pub use self::encode::{encode_jpeg, encode_png};
+use self::format::Format;
+pub use self::limits::{MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS};
+use super::{Grey, SpacingTags};
 use crate::error::{Code, Error, Result};
 
-/// An image as a viewer shows it.
+/// An image as a viewer shows it. Only a DICOM file fills in more than the pixels.
 #[derive(Clone, Debug)]
 pub struct Film {
     pub grey: Grey,
+    pub spacing_tags: SpacingTags,
+    /// A pixel's height over its width, where the file says.
+    pub pixel_aspect: Option<f64>,
+    pub patient: DicomPatient,
+}
+
+impl From<Grey> for Film {
+    fn from(grey: Grey) -> Self {
+        Self { grey, spacing_tags: SpacingTags::default(), pixel_aspect: None, patient: DicomPatient::default() }
+    }
 }
 
 /// Refuses what [`decode`] is sure to refuse, without decoding the pixels.
 pub fn check(bytes: &[u8]) -> Result<()> {
-    image::guess_format(bytes).map(drop).map_err(|cause| Error::new(Code::NotAnImage, cause.to_string()))
+    guarded(|| match Format::of(bytes)? {
+        Format::Jpeg => jpeg::check(bytes),
+        Format::Dicom => dicom::check(bytes),
+        Format::Bmp => bmp::check(bytes),
+        Format::Tiff => raster::check(bytes, ImageFormat::Tiff),
+        Format::Png => raster::check(bytes, ImageFormat::Png),
+        Format::WebP => raster::check(bytes, ImageFormat::WebP),
+    })
 }
 
+/// Reads any supported file; colour becomes its brightness.
 pub fn decode(bytes: &[u8]) -> Result<Film> {
-    check(bytes)?;
-    let image = image::load_from_memory(bytes).map_err(|cause| Error::new(Code::CorruptImage, cause.to_string()))?;
-    Ok(Film { grey: Grey::new(image.width() as usize, image.height() as usize, image.into_luma8().into_raw()) })
+    decode_channel(bytes, Channel::Luma)
 }
 
-pub fn encode_png(grey: &Grey) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    image::codecs::png::PngEncoder::new(&mut bytes)
-        .write_image(grey.pixels(), grey.width() as u32, grey.height() as u32, image::ExtendedColorType::L8)
-        .map_err(Error::internal)?;
-    Ok(bytes)
+/// Like [`decode`], but keeps a colour photograph's green channel, where vessels stand out best.
+pub fn decode_green(bytes: &[u8]) -> Result<Film> {
+    decode_channel(bytes, Channel::Green)
+}
+
+fn decode_channel(bytes: &[u8], channel: Channel) -> Result<Film> {
+    guarded(|| {
+        let (grey, orientation) = match Format::of(bytes)? {
+            Format::Dicom => return dicom::decode(bytes, channel),
+            Format::Jpeg => jpeg::decode(bytes, channel)?,
+            Format::Bmp => (bmp::decode(bytes, channel)?, Orientation::NoTransforms),
+            Format::Tiff => raster::decode(bytes, ImageFormat::Tiff, channel)?,
+            Format::Png => raster::decode(bytes, ImageFormat::Png, channel)?,
+            Format::WebP => raster::decode(bytes, ImageFormat::WebP, channel)?,
+        };
+        Ok(oriented(grey, orientation).into())
+    })
+}
+
+fn oriented(grey: Grey, orientation: Orientation) -> Grey {
+    let buffer = GrayImage::from_raw(grey.width() as u32, grey.height() as u32, grey.into_pixels());
+    let mut image = DynamicImage::from(buffer.expect("a grey image fills its rectangle"));
+    image.apply_orientation(orientation);
+    Grey::new(image.width() as usize, image.height() as usize, image.into_bytes())
+}
+
+/// Some decoders panic on damaged input, which is the file's fault and not the server's.
+fn guarded<T>(read: impl FnOnce() -> Result<T> + UnwindSafe) -> Result<T> {
+    catch_unwind(read).unwrap_or_else(|_| Err(damaged("its data make no sense")))
+}
+
+fn damaged(cause: impl Display) -> Error {
+    let cause = cause.to_string();
+    let detail = format!("the image is cut off or damaged ({}): export or copy it again", cause.trim());
+    Error::new(Code::CorruptImage, detail)
+}
+
+fn cut_off() -> Error {
+    Error::new(Code::CorruptImage, "the file is cut off before the end of the image: export or copy it again")
+}
+
+fn unsupported(what: impl Display) -> Error {
+    let detail = format!("{what} can't be read: export the film as one PNG, JPEG or uncompressed DICOM image");
+    Error::new(Code::UnsupportedImage, detail)
 }

@@ -1,7 +1,11 @@
 //! Where a film's millimetres come from.
 
+mod tags;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+pub use self::tags::SpacingTags;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]

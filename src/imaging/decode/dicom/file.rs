@@ -1,0 +1,79 @@
+//! The wrapping around a data set: preamble, meta group and deflation, each of which may be absent.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use dicom_dictionary_std::{tags, uids};
+use dicom_encoding::{Codec, TransferSyntax, TransferSyntaxIndex};
+use dicom_transfer_syntax_registry::TransferSyntaxRegistry;
+use flate2::bufread::DeflateDecoder;
+
+use super::dataset::Dataset;
+use crate::error::Result;
+use crate::imaging::decode::limits::too_large;
+use crate::imaging::decode::{damaged, unsupported};
+
+const PREAMBLE: usize = 128;
+const MAGIC: &[u8] = b"DICM";
+const MAX_INFLATED_BYTES: usize = 128 << 20;
+/// Retired, yet still found in archives.
+const BIG_ENDIAN: &str = "1.2.840.10008.1.2.2";
+
+pub struct File<'a> {
+    pub syntax: &'static TransferSyntax,
+    body: Cow<'a, [u8]>,
+}
+
+impl<'a> File<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+        let bytes = if has_preamble(bytes) { &bytes[PREAMBLE..] } else { bytes };
+        let mut body = bytes.strip_prefix(MAGIC).unwrap_or(bytes);
+        let meta = Dataset::read_meta_group(&mut body)?;
+        let syntax = syntax(meta.code(tags::TRANSFER_SYNTAX_UID).unwrap_or_else(|| apparent_syntax(body)))?;
+        let body = if matches!(syntax.codec(), Codec::Dataset(_)) { inflate(body)?.into() } else { body.into() };
+        Ok(Self { syntax, body })
+    }
+
+    pub fn dataset(&self) -> Result<Dataset<'_>> {
+        // Some writers name one little-endian syntax and use the other.
+        let mislabelled = self.syntax.uid() == uids::EXPLICIT_VR_LITTLE_ENDIAN && !has_explicit_vr(&self.body);
+        Dataset::read(&self.body, if mislabelled { syntax(uids::IMPLICIT_VR_LITTLE_ENDIAN)? } else { self.syntax })
+    }
+}
+
+pub fn has_preamble(bytes: &[u8]) -> bool {
+    bytes.get(PREAMBLE..).is_some_and(|rest| rest.starts_with(MAGIC))
+}
+
+/// Whether the file opens with an early element of group 2 or 8, as every bare data set does.
+pub fn starts_without_preamble(bytes: &[u8]) -> bool {
+    match bytes.strip_prefix(MAGIC).unwrap_or(bytes) {
+        bytes @ ([2 | 8, 0, _, 0, ..] | [0, 8, 0, _, ..]) if has_explicit_vr(bytes) => true,
+        bytes => matches!(bytes, [8, 0, _, 0, _, 0, 0, 0, ..]),
+    }
+}
+
+pub fn syntax(uid: &str) -> Result<&'static TransferSyntax> {
+    TransferSyntaxRegistry.get(uid).ok_or_else(|| unsupported("DICOM in a private or unknown transfer syntax"))
+}
+
+fn apparent_syntax(body: &[u8]) -> &'static str {
+    match (has_explicit_vr(body), body.first()) {
+        (false, _) => uids::IMPLICIT_VR_LITTLE_ENDIAN,
+        (true, Some(0)) => BIG_ENDIAN,
+        (true, _) => uids::EXPLICIT_VR_LITTLE_ENDIAN,
+    }
+}
+
+fn has_explicit_vr(body: &[u8]) -> bool {
+    body.get(4..6).is_some_and(|vr| vr.iter().all(u8::is_ascii_uppercase))
+}
+
+fn inflate(body: &[u8]) -> Result<Vec<u8>> {
+    let mut inflated = Vec::new();
+    DeflateDecoder::new(body).take(MAX_INFLATED_BYTES as u64).read_to_end(&mut inflated).map_err(damaged)?;
+    if inflated.len() == MAX_INFLATED_BYTES {
+        return Err(too_large(format!("the DICOM file inflates to {} MiB or more", MAX_INFLATED_BYTES >> 20)));
+    }
+    Ok(inflated)
+}

@@ -1,0 +1,68 @@
+//! DICOM files.
+
+mod codec;
+mod dataset;
+mod display;
+mod file;
+mod patient;
+mod pixels;
+
+use dicom_dictionary_std::tags;
+
+use self::dataset::Dataset;
+use self::file::File;
+pub use self::file::{has_preamble, starts_without_preamble};
+pub use self::patient::DicomPatient;
+use self::pixels::Pixels;
+use super::Film;
+use super::colour::Channel;
+use crate::error::Result;
+use crate::geometry::Spacing;
+use crate::imaging::{Grey, SpacingTags};
+
+pub fn decode(bytes: &[u8], channel: Channel) -> Result<Film> {
+    let file = File::open(bytes)?;
+    let dataset = file.dataset()?;
+    let pixels = Pixels::find(&dataset, file.syntax)?;
+    let shades = display::shades(&dataset, &pixels.layout, pixels.samples(channel)?)?;
+    let spacing_tags = spacing_tags(&dataset);
+    Ok(Film {
+        grey: Grey::new(pixels.layout.width, pixels.layout.height, shades),
+        pixel_aspect: pixel_aspect(&dataset, &spacing_tags),
+        spacing_tags,
+        patient: DicomPatient::read(&dataset),
+    })
+}
+
+pub fn check(bytes: &[u8]) -> Result<()> {
+    let file = File::open(bytes)?;
+    Pixels::find(&file.dataset()?, file.syntax).map(drop)
+}
+
+fn spacing_tags(dataset: &Dataset) -> SpacingTags {
+    // The distance between rows comes first.
+    let spacing = |tag| match dataset.numbers(tag)[..] {
+        [y, x] => Spacing::new(x, y).ok(),
+        [both] => Spacing::square(both).ok(),
+        _ => None,
+    };
+    SpacingTags {
+        pixel: spacing(tags::PIXEL_SPACING),
+        has_calibration_type: matches!(
+            dataset.code(tags::PIXEL_SPACING_CALIBRATION_TYPE),
+            Some("GEOMETRY" | "FIDUCIAL")
+        ),
+        imager: spacing(tags::IMAGER_PIXEL_SPACING),
+        scanned: spacing(tags::NOMINAL_SCANNED_PIXEL_SPACING),
+        magnification: dataset.number(tags::ESTIMATED_RADIOGRAPHIC_MAGNIFICATION_FACTOR),
+    }
+}
+
+fn pixel_aspect(dataset: &Dataset, stated: &SpacingTags) -> Option<f64> {
+    let aspect = match (stated.any(), &dataset.numbers(tags::PIXEL_ASPECT_RATIO)[..]) {
+        (Some(spacing), _) => spacing.y() / spacing.x(),
+        (None, [height, width]) => height / width,
+        _ => return None,
+    };
+    (0.2..=5.0).contains(&aspect).then_some(aspect)
+}

@@ -1,0 +1,111 @@
+//! JPEG, decoded straight to luma so that the colour planes cost almost nothing.
+
+use image::metadata::Orientation;
+use zune_core::bytestream::ZCursor;
+use zune_core::colorspace::ColorSpace;
+use zune_core::options::DecoderOptions;
+use zune_jpeg::JpegDecoder;
+
+use super::colour::{Channel, mix};
+use super::limits::{MAX_SIDE, check_size};
+use super::{cut_off, damaged, unsupported};
+use crate::error::Result;
+use crate::imaging::Grey;
+
+const START_OF_SCAN: u8 = 0xDA;
+const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
+
+pub fn decode(bytes: &[u8], channel: Channel) -> Result<(Grey, Orientation)> {
+    let frame = Frame::read(bytes)?.lossy()?;
+    // Lenient about the headers, where stray bytes are harmless; strict about the scans, where a gap turns grey.
+    let options = DecoderOptions::default().set_max_width(MAX_SIDE).set_max_height(MAX_SIDE).set_strict_mode(false);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    decoder.decode_headers().map_err(damaged)?;
+    let direct = match decoder.input_colorspace() {
+        Some(ColorSpace::Luma) => true,
+        Some(ColorSpace::YCbCr) => channel == Channel::Luma,
+        _ => false,
+    };
+    let (space, samples_per_pixel) = if direct { (ColorSpace::Luma, 1) } else { (ColorSpace::RGB, 3) };
+    decoder.set_options(options.set_strict_mode(true).jpeg_set_out_colorspace(space));
+    if decoder.output_buffer_size() != Some(frame.width * frame.height * samples_per_pixel) {
+        return Err(damaged("its headers disagree"));
+    }
+    let mut pixels = vec![0; frame.width * frame.height * samples_per_pixel];
+    decoder.decode_into(&mut pixels).map_err(damaged)?;
+    if !direct {
+        let rgb = std::mem::take(&mut pixels);
+        mix::<3>(&rgb, channel.weights(), &mut pixels);
+    }
+    let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
+    Ok((Grey::new(frame.width, frame.height, pixels), orientation.unwrap_or(Orientation::NoTransforms)))
+}
+
+pub fn check(bytes: &[u8]) -> Result<()> {
+    Frame::read(bytes)?.lossy().map(drop)
+}
+
+/// The frame header, which lossy JPEG, lossless JPEG and JPEG-LS share.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    marker: u8,
+    pub bits: u8,
+    pub width: usize,
+    pub height: usize,
+    pub components: usize,
+}
+
+impl Frame {
+    /// Also makes sure that the size is within the limits and that the stream reaches its end marker.
+    pub fn read(bytes: &[u8]) -> Result<Self> {
+        let (mut rest, mut frame) = (bytes, None);
+        loop {
+            rest = match *rest {
+                [0xFF, START_OF_SCAN, ..] => break,
+                [0xFF, marker @ (0xC0..=0xCF | 0xDB..=0xFE), high, low, ..] => {
+                    let length = usize::from(u16::from_be_bytes([high, low]));
+                    let (segment, after) = rest[2..].split_at_checked(length).ok_or_else(cut_off)?;
+                    if let Some(found) = Self::parse(marker, segment) {
+                        check_size(found.width, found.height, found.components)?;
+                        if frame.replace(found).is_some() {
+                            return Err(damaged("it has two frame headers"));
+                        }
+                    }
+                    after
+                }
+                [_, ref after @ ..] => after,
+                [] => return Err(cut_off()),
+            };
+        }
+        // Coded data never hold this pair. Searching backwards finds it at once, even behind a trailer.
+        if !rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE) {
+            return Err(cut_off());
+        }
+        frame.ok_or_else(|| damaged("it has no frame header"))
+    }
+
+    pub fn is_lossless(self) -> bool {
+        self.marker == 0xC3
+    }
+
+    pub fn is_jpeg_ls(self) -> bool {
+        self.marker == 0xF7
+    }
+
+    /// Refuses the kinds that [`decode`] can't read.
+    pub fn lossy(self) -> Result<Self> {
+        match (self.marker, self.bits) {
+            (0xC0..=0xC2, 8) => Ok(self),
+            (0xC0..=0xC2, bits) => Err(unsupported(format!("{bits}-bit lossy JPEG"))),
+            (0xC3 | 0xF7, _) => Err(unsupported("lossless JPEG or JPEG-LS outside DICOM")),
+            _ => Err(unsupported("arithmetic-coded or hierarchical JPEG")),
+        }
+    }
+
+    fn parse(marker: u8, segment: &[u8]) -> Option<Self> {
+        let &[_, _, bits, h0, h1, w0, w1, components] = segment.first_chunk()?;
+        let (width, height) = (u16::from_be_bytes([w0, w1]).into(), u16::from_be_bytes([h0, h1]).into());
+        let is_frame = matches!(marker, 0xC0..=0xC3 | 0xC5..=0xC7 | 0xC9..=0xCB | 0xCD..=0xCF | 0xF7);
+        is_frame.then_some(Self { marker, bits, width, height, components: components.into() })
+    }
+}
