@@ -1,5 +1,8 @@
 //! The landmarks that sella knows by name.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct Landmark {
     /// 1 to 19 are the numbers of the ISBI challenge.
@@ -43,6 +46,87 @@ pub const ALL: &[Landmark] = &[
     landmark(27, "Pn", "Nose tip", "Foremost point of the nose"),
 ];
 
+/// Other spellings, by symbol.
+const ALIASES: &[(&str, &[&str])] = &[
+    ("S", &["sella turcica"]),
+    ("N", &["Na"]),
+    ("Or", &["orbital"]),
+    ("A", &["A point", "point A", "Ss"]),
+    ("B", &["B point", "point B", "Sm"]),
+    ("Pog", &["Pg"]),
+    ("L1", &["lower incisor", "lower incisal incision", "incision inferius", "LIT", "Ii"]),
+    ("U1", &["upper incisor", "upper incisal incision", "incision superius", "UIT", "Is"]),
+    ("Ls", &["labrale superius", "UL"]),
+    ("Li", &["labrale inferius", "LL"]),
+    ("Pog'", &["Pg'", "sPog", "stPog", "soft pogonion", "pogonion'"]),
+    ("U1A", &["UIA"]),
+    ("L1A", &["LIA"]),
+    ("U6", &["UMT"]),
+    ("L6", &["LMT"]),
+    ("U5", &["UPM"]),
+    ("L5", &["LPM"]),
+    ("Co", &["Cd"]),
+    ("Pn", &["pronasale", "Prn"]),
+];
+
+/// The landmark that a user means by a number, a symbol, a name or a common alias, in any letter case.
+pub fn find(label: &str) -> Option<&'static Landmark> {
+    label.trim().parse().map_or_else(|_| by_name(label), by_number)
+}
+
+pub fn by_number(number: usize) -> Option<&'static Landmark> {
+    ALL.get(number.checked_sub(1)?)
+}
+
+/// By the exact symbol, which is how a [`LandmarkSet`](super::LandmarkSet) spells the landmarks that are in this list.
+pub fn by_symbol(symbol: &str) -> Option<&'static Landmark> {
+    ALL.iter().find(|landmark| landmark.symbol == symbol)
+}
+
+/// By symbol, name or alias, but not by number.
+pub fn by_name(name: &str) -> Option<&'static Landmark> {
+    static SPELLINGS: LazyLock<HashMap<String, &Landmark>> = LazyLock::new(|| {
+        let spellings = |landmark: &'static Landmark| {
+            let aliases = ALIASES.iter().filter(|(symbol, _)| *symbol == landmark.symbol).flat_map(|(_, names)| *names);
+            let both = format!("{} {}", landmark.name, landmark.symbol);
+            let all = [landmark.symbol, landmark.name, &both].into_iter().chain(aliases.copied());
+            all.map(|spelling| (fold(spelling), landmark)).collect::<Vec<_>>()
+        };
+        ALL.iter().flat_map(spellings).collect()
+    });
+    SPELLINGS.get(&fold(name)).copied()
+}
+
+/// Drops letter case, spaces and punctuation, but not the prime that marks a soft-tissue point.
+pub(super) fn fold(text: &str) -> String {
+    let primed = text.chars().map(|c| if "’′`´".contains(c) { '\'' } else { c });
+    primed.filter(|c| c.is_alphanumeric() || *c == '\'').flat_map(char::to_lowercase).collect()
+}
+
 const fn landmark(number: usize, symbol: &'static str, name: &'static str, definition: &'static str) -> Landmark {
     Landmark { number, symbol, name, definition }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_landmarks_share_a_spelling() {
+        for landmark in ALL {
+            for label in [&landmark.number.to_string(), landmark.symbol, &landmark.name.to_uppercase()] {
+                assert_eq!(find(label), Some(landmark));
+            }
+        }
+        for (symbol, aliases) in ALIASES {
+            aliases.iter().for_each(|alias| assert_eq!(find(alias).unwrap().symbol, *symbol));
+        }
+    }
+
+    #[test]
+    fn a_prime_makes_another_landmark() {
+        assert_eq!(find("pog’").unwrap().number, 16);
+        assert_eq!(find("Sella (S)").unwrap().number, 1);
+        assert_eq!([find("N'"), find("0"), find("28")], [None; 3]);
+    }
 }

@@ -1,3 +1,24 @@
-//! Landmark sets, and the file formats that hold them.
+//! Landmark sets, and the file formats that hold them. `docs/landmark-files.md` describes each format.
 
+mod average;
 pub mod catalog;
+mod faults;
+mod files;
+mod format;
+mod labels;
+mod names;
+mod read;
+mod set;
+mod spacings;
+mod table;
+mod write;
+
+pub use average::average;
+pub use faults::Faults;
+pub use files::{image_files, locate_images};
+pub use format::Format;
+pub use names::{Match, match_names};
+pub use read::{read, read_path};
+pub use set::{LandmarkSet, Tracing};
+pub use spacings::Spacings;
+pub use write::{spreadsheet_text, write};

@@ -1,0 +1,115 @@
+//! Zip files, and the workbooks that are zip files too.
+
+use std::fmt::Display;
+use std::io::{self, Cursor, Read, Write};
+
+use calamine::{Data, Reader, Xlsx};
+use csv::StringRecord;
+use zip::ZipArchive;
+
+use super::{Builder, delimited};
+use crate::error::{Code, Error, Result};
+use crate::landmarks::files;
+use crate::landmarks::table::{MAX_COLUMNS, Row, Table};
+
+pub fn is_zip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
+}
+
+/// Reads a workbook, or the landmark files of any other zip.
+pub(super) fn read(builder: &mut Builder, name: &str, bytes: &[u8]) -> Result<()> {
+    let mut archive = open(bytes)?;
+    if archive.index_for_name("xl/workbook.xml").is_some() {
+        return read_workbook(builder, name, bytes);
+    }
+    let names = archive.file_names().map(|name| name.map(String::from).map_err(damaged)).collect::<Result<Vec<_>>>()?;
+    let mut members: Vec<_> = names.iter().zip(0..).filter(|(name, _)| files::holds_landmarks(name)).collect();
+    members.sort();
+    for (name, index) in members {
+        let mut bytes = Vec::new();
+        builder.budget.unpack(archive.by_index(index).map_err(damaged)?, &mut bytes)?;
+        super::read_member(builder, name, &bytes)?;
+    }
+    Ok(())
+}
+
+pub(super) fn read_workbook(builder: &mut Builder, name: &str, bytes: &[u8]) -> Result<()> {
+    let sheets = sheets_within(bytes, &mut builder.budget)?;
+    delimited::read_sheets(builder, name, &sheets);
+    Ok(())
+}
+
+pub fn sheets(bytes: &[u8]) -> Result<Vec<Table<'static>>> {
+    Ok(sheets_within(bytes, &mut Budget::default())?.into_iter().map(|(_, table)| table).collect())
+}
+
+fn sheets_within(bytes: &[u8], budget: &mut Budget) -> Result<Vec<(String, Table<'static>)>> {
+    // calamine sets no limit of its own, and a zip's declared sizes may be false.
+    let mut archive = open(bytes)?;
+    for index in 0..archive.len() {
+        budget.unpack(archive.by_index(index).map_err(damaged)?, &mut io::sink())?;
+    }
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
+    let mut sheets = Vec::new();
+    for name in workbook.sheet_names() {
+        // Cell by cell, since a dense range up to one stray far cell would fill the memory.
+        let mut reader = match workbook.worksheet_cells_reader(&name) {
+            Err(calamine::XlsxError::NotAWorksheet(_)) => continue,
+            other => other.map_err(damaged)?,
+        };
+        let mut rows: Vec<Row> = Vec::new();
+        while let Some(cell) = reader.next_cell().map_err(damaged)? {
+            let (row, column) = (cell.get_position().0 as usize + 1, cell.get_position().1 as usize);
+            let text = Data::from(cell.get_value().clone()).to_string();
+            if text.is_empty() || column >= MAX_COLUMNS {
+                continue;
+            }
+            let mut cells = rows.pop_if(|last| last.0 == row).map_or_else(StringRecord::new, |last| last.1);
+            budget.spend((text.len() + size_of::<usize>() * column.saturating_sub(cells.len())) as u64)?;
+            (cells.len()..column).for_each(|_| cells.push_field(""));
+            cells.push_field(&text);
+            rows.push((row, cells));
+        }
+        sheets.push((name, Table::sheet(rows)));
+    }
+    Ok(sheets)
+}
+
+const MAX_ENTRIES: usize = 200_000;
+const MAX_UNPACKED_MB: u64 = 256;
+
+/// The bytes unpacked so far, over an archive and the workbooks in it.
+#[derive(Default)]
+pub struct Budget(u64);
+
+impl Budget {
+    fn unpack(&mut self, entry: impl Read, into: &mut impl Write) -> Result<()> {
+        let left = (MAX_UNPACKED_MB << 20) - self.0;
+        self.spend(io::copy(&mut entry.take(left + 1), into).map_err(damaged)?)
+    }
+
+    fn spend(&mut self, bytes: u64) -> Result<()> {
+        self.0 += bytes;
+        if self.0 > MAX_UNPACKED_MB << 20 {
+            let detail = format!("it unpacks to more than {MAX_UNPACKED_MB} MB: send the points as one CSV file");
+            return Err(Error::new(Code::TooLarge, detail));
+        }
+        Ok(())
+    }
+}
+
+fn open(bytes: &[u8]) -> Result<ZipArchive<Cursor<&[u8]>>> {
+    let archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+    if archive.len() > MAX_ENTRIES {
+        let detail = format!("it has more than {MAX_ENTRIES} entries: send the points as one CSV file");
+        return Err(Error::new(Code::TooLarge, detail));
+    }
+    if archive.has_duplicate_names() {
+        return Err(Error::new(Code::InvalidLandmarks, "two of its entries have the same name: pack it again"));
+    }
+    Ok(archive)
+}
+
+fn damaged(cause: impl Display) -> Error {
+    Error::new(Code::InvalidLandmarks, format!("it can't be unpacked ({cause}): save it again, with no password"))
+}

@@ -1,0 +1,189 @@
+//! Gathers the points that a format's reader finds, and makes the checks that all formats share.
+
+use std::collections::HashMap;
+use std::fmt::{self, Display};
+
+use indexmap::IndexSet;
+
+use super::archive::Budget;
+use crate::error::{Code, Error, Result};
+use crate::geometry::{Point, Spacing};
+use crate::landmarks::labels::{self, Key};
+use crate::landmarks::{Faults, LandmarkSet, Tracing, names};
+
+const MAX_LANDMARKS: usize = 1000;
+const MAX_IMAGES: usize = 1_000_000;
+/// Images times landmarks.
+const MAX_POINTS: usize = 20_000_000;
+const MAX_NAME_BYTES: usize = 1000;
+/// Far past any film, and small enough that no sum overflows.
+const MAX_COORDINATE: f64 = 1e6;
+
+#[derive(Default)]
+pub struct Builder {
+    labels: IndexSet<String>,
+    images: Vec<Tracing>,
+    /// By the key of an image's name: its index, and the file that gave it.
+    known: HashMap<String, (usize, usize)>,
+    file: usize,
+    faults: Faults,
+    too_large: bool,
+    pub budget: Budget,
+}
+
+/// Where a fault is: a file, and perhaps a row or the like in it.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub file: &'a str,
+    part: Option<(&'static str, usize)>,
+}
+
+impl<'a> Place<'a> {
+    pub fn file(file: &'a str) -> Self {
+        Self { file, part: None }
+    }
+
+    pub fn at(self, unit: &'static str, number: usize) -> Self {
+        Self { part: Some((unit, number)), ..self }
+    }
+}
+
+impl Display for Place<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.file)?;
+        self.part.map_or(Ok(()), |(unit, number)| write!(f, ", {unit} {number}"))
+    }
+}
+
+/// A coordinate as its file has it: a number, unlabelled, or the cause of a fault.
+pub type Coordinate = Result<Option<f64>, String>;
+
+impl Builder {
+    pub fn start_file(&mut self) {
+        self.file += 1;
+    }
+
+    pub fn fault(&mut self, place: Place, cause: impl Display) {
+        self.faults.add(format_args!("{place}: {cause}"));
+    }
+
+    /// An image whose points all come together, so that a second mention is a fault.
+    pub fn new_image(&mut self, place: Place, name: &str) -> Option<usize> {
+        self.find_image(place, name, false)
+    }
+
+    /// An image whose points come one by one, all in one file.
+    pub fn image(&mut self, place: Place, name: &str) -> Option<usize> {
+        self.find_image(place, name, true)
+    }
+
+    fn find_image(&mut self, place: Place, name: &str, again: bool) -> Option<usize> {
+        if name.trim().is_empty() || name.len() > MAX_NAME_BYTES {
+            self.fault(place, format_args!("the image needs a name of 1 to {MAX_NAME_BYTES} characters"));
+            return None;
+        }
+        self.check_size()?;
+        let next = self.images.len();
+        let (index, file) = *self.known.entry(names::key(name)).or_insert((next, self.file));
+        if index == next {
+            self.images.push(Tracing::new(name, vec![None; self.labels.len()]));
+        } else if !again || file != self.file {
+            let first = self.images[index].name.clone();
+            let other = if first == name { String::new() } else { format!(" (it is also there as {first})") };
+            self.fault(place, format_args!("image {name} is repeated{other}"));
+            return None;
+        }
+        Some(index)
+    }
+
+    pub fn spacing(&mut self, place: Place, image: Option<usize>, spacing: Result<Spacing>) {
+        let Some(image) = image else { return };
+        match spacing.map(|spacing| self.images[image].spacing.replace(spacing).is_some_and(|old| old != spacing)) {
+            Ok(false) => {}
+            Ok(true) => self.fault(place, "its spacing differs from the one given before for this image"),
+            Err(error) => self.fault(place, error),
+        }
+    }
+
+    pub fn column(&mut self, place: Place, label: &str) -> Option<usize> {
+        let label = label.trim();
+        if label.is_empty() || label.len() > MAX_NAME_BYTES {
+            self.fault(place, format_args!("a landmark needs a number or a name of up to {MAX_NAME_BYTES} characters"));
+            return None;
+        }
+        self.check_size()?;
+        Some(self.labels.get_index_of(label).unwrap_or_else(|| self.labels.insert_full(label.into()).0))
+    }
+
+    /// Takes the image and the column as the methods above give them: `None` has had its fault already.
+    pub fn point(&mut self, place: Place, image: Option<usize>, column: Option<usize>, [x, y]: [Coordinate; 2]) {
+        let (Some(image), Some(column)) = (image, column) else { return };
+        let points = &mut self.images[image].points;
+        if points.len() <= column {
+            points.resize(column + 1, None);
+        }
+        let cause = match (x.and_then(finite), y.and_then(finite)) {
+            (Ok(None), Ok(None)) => return,
+            (Ok(Some(x)), Ok(Some(y))) => match points[column].replace(Point::new(x, y)) {
+                None => return,
+                Some(_) => "it is repeated".into(),
+            },
+            (Err(x), Err(y)) if x != y => format!("{x}, and {y}"),
+            (Err(cause), _) | (_, Err(cause)) => cause,
+            _ => "it has only one of x and y".into(),
+        };
+        let (name, label) = (&self.images[image].name, &self.labels[column]);
+        self.faults.add(format_args!("{place}: image {name}, landmark {label}: {cause}"));
+    }
+
+    fn check_size(&mut self) -> Option<()> {
+        let (images, labels) = (self.images.len(), self.labels.len());
+        self.too_large |= images > MAX_IMAGES || labels > MAX_LANDMARKS || images * labels > MAX_POINTS;
+        (!self.too_large).then_some(())
+    }
+
+    pub fn finish(mut self, name: &str) -> Result<LandmarkSet> {
+        if self.check_size().is_none() {
+            let limits = format!("{MAX_IMAGES} images, {MAX_LANDMARKS} landmarks and {MAX_POINTS} points in all");
+            return Err(Error::new(Code::TooLarge, format!("{name}: a set may have {limits}: split it")));
+        }
+        let (labels, targets) = merge(labels::resolve(&Vec::from_iter(self.labels)));
+        for image in &mut self.images {
+            let mut points = vec![None; labels.len()];
+            for (&point, &target) in image.points.iter().zip(&targets).filter(|(point, _)| point.is_some()) {
+                if std::mem::replace(&mut points[target], point).is_some() {
+                    let (image, label) = (&image.name, &labels[target]);
+                    self.faults.add(format_args!("{name}: image {image} has landmark {label} under two names"));
+                }
+            }
+            image.points = points;
+        }
+        self.faults.finish(Code::InvalidLandmarks, format_args!("{name} can't be read"))?;
+        if !self.images.iter().any(|image| image.points.iter().any(Option::is_some)) {
+            let cure = "give a table, JSON or text file with x and y filled in, or a folder or zip of such files";
+            return Err(Error::new(Code::InvalidLandmarks, format!("{name} holds no points: {cure}")));
+        }
+        Ok(LandmarkSet { labels, images: self.images })
+    }
+}
+
+fn finite(value: Option<f64>) -> Coordinate {
+    match value {
+        Some(value) if !value.is_finite() => {
+            Err(format!("{value} is not a finite number (leave an unlabelled point empty)"))
+        }
+        Some(value) if value.abs() > MAX_COORDINATE => Err(format!("{value:e} is too large for a pixel coordinate")),
+        _ => Ok(value),
+    }
+}
+
+/// One label for each landmark, in order of number if all have one, and where each of the given labels went.
+fn merge(labels: Vec<String>) -> (Vec<String>, Vec<usize>) {
+    let keys: Vec<_> = labels.iter().map(|label| Key::of(label)).collect();
+    let mut kept: Vec<_> = (0..keys.len()).filter(|&index| !keys[..index].contains(&keys[index])).collect();
+    if keys.iter().all(|key| matches!(key, Key::Number(_))) {
+        kept.sort_by_key(|&index| &keys[index]);
+    }
+    let targets = keys.iter().filter_map(|key| kept.iter().position(|&index| keys[index] == *key)).collect();
+    (kept.iter().map(|&index| labels[index].clone()).collect(), targets)
+}

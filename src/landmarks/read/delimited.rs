@@ -1,0 +1,106 @@
+//! Wide and long tables, and ISBI's lines of `x,y`.
+
+use std::collections::HashMap;
+
+use csv::StringRecord;
+
+use super::layout::{Layout, Points};
+use super::{Builder, Place};
+use crate::landmarks::table::{self, Table};
+
+const NO_HEADER: &str = "no header was found: a table needs image_path,1_x,1_y,... or image,landmark,x,y";
+
+/// Reads a text through the first of its readings that makes sense.
+pub fn read(builder: &mut Builder, name: &str, readings: &[Table]) {
+    let first = |layout: fn(&Table) -> Option<Body>| readings.iter().find_map(|table| Some((table, layout(table)?)));
+    match first(below_header).or_else(|| first(without_header)) {
+        Some((table, body)) => read_rows(builder, Place::file(name), name, table, body),
+        None => builder.fault(Place::file(name), NO_HEADER),
+    }
+}
+
+/// Reads every sheet that has landmarks; the others are notes.
+pub fn read_sheets(builder: &mut Builder, name: &str, sheets: &[(String, Table)]) {
+    let mut found = false;
+    for (sheet, table) in sheets {
+        if let Some(body) = below_header(table).or_else(|| without_header(table).filter(|_| sheets.len() == 1)) {
+            builder.start_file();
+            read_rows(builder, Place::file(&format!("{name}, sheet {sheet}")), name, table, body);
+            found = true;
+        }
+    }
+    if !found {
+        builder.fault(Place::file(name), NO_HEADER);
+    }
+}
+
+struct Body {
+    layout: Layout,
+    first_row: usize,
+}
+
+fn below_header(table: &Table) -> Option<Body> {
+    table.find(Layout::from_header).map(|(row, layout)| Body { layout, first_row: row + 1 })
+}
+
+fn without_header(table: &Table) -> Option<Body> {
+    // A row above a wide table may be a header in some other order, so only lines of points may have a title.
+    let (top, cells) = table.rows().next()?;
+    let (first_row, layout) = Layout::from_wide_row(&cells).map(|wide| (top, wide)).or_else(|| {
+        let (first, layout) = table.find(Layout::from_point_row)?;
+        // A faulty first point is no title.
+        let like_point = |cells: &StringRecord| cells.len() > 1 && cells.iter().take(2).any(table::is_number);
+        let unlabelled = |cells: &StringRecord| cells.len() == 2 && cells.iter().all(|c| table.number(c) == Ok(None));
+        let above = table.rows().take_while(|(row, _)| *row < first).find(|(_, c)| like_point(c) || unlabelled(c));
+        Some((above.map_or(first, |(row, _)| row), layout))
+    })?;
+    Some(Body { layout, first_row })
+}
+
+fn read_rows(builder: &mut Builder, file: Place, sole_image: &str, table: &Table, Body { layout, first_row }: Body) {
+    let top = file.at("row", first_row - 1);
+    layout.faults.iter().for_each(|fault| builder.fault(top, fault));
+    let header = table.rows().find(|(row, _)| row + 1 == first_row).map(|(_, cells)| cells);
+    let columns: Vec<_> = match &layout.points {
+        Points::Wide(pairs) => pairs.iter().map(|(label, axes)| (builder.column(top, label), *axes)).collect(),
+        Points::Long { .. } => Vec::new(),
+    };
+    let mut counts = HashMap::new();
+    for (row, cells) in table.rows().skip_while(|(row, _)| *row < first_row) {
+        let place = file.at("row", row);
+        // Files that were joined repeat their header.
+        if header.as_ref() == Some(&cells) || is_aside(&cells, &layout) {
+            continue;
+        }
+        if let Some(cause) = table::overflow(&cells, layout.width).or_else(|| table.shortfall(&cells, layout.width)) {
+            builder.fault(place, cause);
+            continue;
+        }
+        let name = layout.image.map_or(sole_image, |column| table::name(&cells, column));
+        let coordinates = |axes: [usize; 2]| axes.map(|column| table.number(table::cell(&cells, column)));
+        let image = match layout.points {
+            Points::Wide(_) => builder.new_image(place, name),
+            Points::Long { .. } => builder.image(place, name),
+        };
+        for &(column, axes) in &columns {
+            builder.point(place, image, column, coordinates(axes));
+        }
+        if let Points::Long { landmark, axes } = layout.points {
+            let column = match landmark {
+                Some(column) => builder.column(place, table::name(&cells, column)),
+                None => builder.column(place, &counts.entry(image).and_modify(|n| *n += 1).or_insert(1).to_string()),
+            };
+            builder.point(place, image, column, coordinates(axes));
+        }
+        if let Some(text) = layout.spacing.map(|column| table::cell(&cells, column)).filter(|text| !text.is_empty()) {
+            builder.spacing(place, image, text.parse());
+        }
+    }
+}
+
+/// A comment, or one of the class digits that follow the points in ISBI's files.
+fn is_aside(cells: &StringRecord, layout: &Layout) -> bool {
+    let first = table::cell(cells, 0);
+    let class = layout.width == 2 && matches!(first.as_bytes(), [b'0'..=b'9']);
+    (class || first.starts_with('#')) && table::overflow(cells, 1).is_none()
+}

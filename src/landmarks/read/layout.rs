@@ -1,0 +1,116 @@
+//! What a table's header says about its columns.
+
+use csv::StringRecord;
+use indexmap::IndexMap;
+
+use crate::landmarks::catalog::{self, fold};
+use crate::landmarks::table::{self, Header};
+
+pub struct Layout {
+    /// With no such column, the file is one image.
+    pub image: Option<usize>,
+    pub spacing: Option<usize>,
+    pub points: Points,
+    pub width: usize,
+    pub faults: Vec<String>,
+}
+
+pub enum Points {
+    /// A row is an image: each landmark's label, and its x and y columns.
+    Wide(Vec<(String, [usize; 2])>),
+    /// A row is a point. With no landmark column, points are numbered in order.
+    Long { landmark: Option<usize>, axes: [usize; 2] },
+}
+
+#[rustfmt::skip]
+const LANDMARK: &[&str] = &[
+    "landmark", "symbol", "landmarkname", "landmarkid", "landmarknumber", "label", "point", "keypoint", "number", "no",
+];
+const AXES: [&[&str]; 2] = [&["x", "xpx", "xpixel", "xpixels", "xmm"], &["y", "ypx", "ypixel", "ypixels", "ymm"]];
+
+impl Layout {
+    pub fn from_header(cells: &StringRecord) -> Option<Self> {
+        let header = Header::new(cells);
+        let (mut image, mut faults) = (header.find(Header::IMAGE), Vec::new());
+        let spacing = header.find(Header::SPACING);
+        let (points, used) = if let [Some(x), Some(y)] = AXES.map(|names| header.find(names)) {
+            if AXES.iter().any(|names| header.count(names) > 1) {
+                faults.push("there are several x or y columns: name each pair, as in 1_x,1_y".into());
+            }
+            let landmark = header.find(LANDMARK).or(header.find(&["name", "id"]));
+            image = image.or(header.find(&["id", "name"]).filter(|&column| Some(column) != landmark));
+            (Points::Long { landmark, axes: [x, y] }, vec![x, y])
+        } else {
+            let pairs = pairs(cells, &mut faults)?;
+            let used: Vec<_> = pairs.iter().flat_map(|(_, axes)| *axes).collect();
+            let mut others = (0..cells.len()).filter(|column| !used.contains(column) && Some(*column) != spacing);
+            let named = others.clone().find(|&column| !table::cell(cells, column).is_empty());
+            // A data frame's index has no name.
+            image = image.or(header.find(&["id", "name"])).or(named).or(others.next().filter(|&column| column == 0));
+            (Points::Wide(pairs), used)
+        };
+        if used.iter().any(|&column| fold(&cells[column]).ends_with("mm")) {
+            faults.push("the coordinates are in millimetres: give them in pixels".into());
+        }
+        Some(Self { image, spacing, points, width: cells.len(), faults })
+    }
+
+    /// A name, then x and y of at least two landmarks.
+    pub fn from_wide_row(cells: &StringRecord) -> Option<Self> {
+        let width = cells.len();
+        let fits = width >= 5 && width % 2 == 1 && cells.iter().skip(1).all(table::is_number);
+        let pairs = (1..=width / 2).map(|number| (number.to_string(), [2 * number - 1, 2 * number]));
+        fits.then(|| Self {
+            image: Some(0),
+            spacing: None,
+            points: Points::Wide(pairs.collect()),
+            width,
+            faults: vec![],
+        })
+    }
+
+    /// ISBI's `x,y`.
+    pub fn from_point_row(cells: &StringRecord) -> Option<Self> {
+        let fits =
+            cells.len() >= 2 && cells.iter().take(2).all(table::is_number) && table::overflow(cells, 2).is_none();
+        let points = Points::Long { landmark: None, axes: [0, 1] };
+        fits.then_some(Self { image: None, spacing: None, points, width: 2, faults: Vec::new() })
+    }
+}
+
+fn pairs(cells: &StringRecord, faults: &mut Vec<String>) -> Option<Vec<(String, [usize; 2])>> {
+    let mut found: IndexMap<String, (&str, [Option<usize>; 2])> = IndexMap::new();
+    for (column, cell) in cells.iter().enumerate() {
+        if let Some((label, axis)) = label_and_axis(cell)
+            && found.entry(fold(label)).or_insert((label, [None; 2])).1[axis].replace(column).is_some()
+        {
+            faults.push(format!("column {} is repeated", cell.trim()));
+        }
+    }
+    let mut pairs = Vec::new();
+    for (label, axes) in found.into_values() {
+        match axes {
+            [Some(x), Some(y)] => pairs.push((label.into(), [x, y])),
+            [x, _] => faults.push(format!("landmark {label} has no {} column", if x.is_some() { "y" } else { "x" })),
+        }
+    }
+    (!pairs.is_empty()).then_some(pairs)
+}
+
+/// Reads `7_x`, `Pog x (px)`, `x7` and `Nx`, but not `index` or `study`.
+fn label_and_axis(cell: &str) -> Option<(&str, usize)> {
+    const SEPARATORS: [char; 6] = ['_', ' ', '.', '-', ':', '\u{a0}'];
+    let units = ["(px)", "[px]", "_px", "(pixels)", "(mm)", "[mm]", "_mm"];
+    let cell = units.iter().fold(cell.trim(), |cell, unit| cell.strip_suffix(unit).unwrap_or(cell)).trim();
+    // A header split at the wrong delimiter must not pass for one with odd names.
+    if cell.contains([',', ';', '\t', '|']) {
+        return None;
+    }
+    [['x', 'X'], ['y', 'Y']].into_iter().enumerate().find_map(|(axis, letters)| {
+        [cell.strip_suffix(letters), cell.strip_prefix(letters)].into_iter().flatten().find_map(|rest| {
+            let label = rest.trim_matches(SEPARATORS);
+            let clear = label != rest || label.parse::<usize>().is_ok() || catalog::by_name(label).is_some();
+            (clear && !label.is_empty()).then_some((label, axis))
+        })
+    })
+}

@@ -1,0 +1,74 @@
+//! Reads every format, recognised by its content.
+
+mod archive;
+mod builder;
+mod delimited;
+mod layout;
+
+use std::io::Read;
+use std::path::Path;
+
+pub(super) use archive::{is_zip, sheets};
+use builder::{Builder, Place};
+
+use super::table::{self, Table};
+use super::{LandmarkSet, files};
+use crate::error::{Code, Error, Result};
+
+/// Reads a file or a zip of files. `name` appears in faults, and names the image of a format that doesn't.
+pub fn read(name: &str, bytes: &[u8]) -> Result<LandmarkSet> {
+    let mut builder = Builder::default();
+    if is_zip(bytes) {
+        archive::read(&mut builder, name, bytes).map_err(|error| error.about(name))?;
+    } else {
+        read_text(&mut builder, name, bytes);
+    }
+    builder.finish(name)
+}
+
+/// Reads a file, a zip, or the landmark files anywhere under a folder.
+pub fn read_path(path: &Path) -> Result<LandmarkSet> {
+    if !path.is_dir() {
+        return read(&path.to_string_lossy(), &file_bytes(path)?);
+    }
+    let mut builder = Builder::default();
+    for file in files::walk(path)? {
+        let name = file.strip_prefix(path).unwrap_or(&file).to_string_lossy();
+        if files::holds_landmarks(&name) {
+            read_member(&mut builder, &name, &file_bytes(&file)?)?;
+        }
+    }
+    builder.finish(&path.to_string_lossy())
+}
+
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+pub(super) fn file_bytes(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+    if read.map_err(|cause| Error::file(path, cause))? as u64 > MAX_FILE_BYTES {
+        return Err(Error::new(Code::TooLarge, "a landmark file may have 1 GB: split it").about(path.display()));
+    }
+    Ok(bytes)
+}
+
+/// One of the files of a folder or an archive. The only zip among them is a workbook.
+fn read_member(builder: &mut Builder, name: &str, bytes: &[u8]) -> Result<()> {
+    if is_zip(bytes) {
+        return archive::read_workbook(builder, name, bytes).map_err(|error| error.about(name));
+    }
+    read_text(builder, name, bytes);
+    Ok(())
+}
+
+fn read_text(builder: &mut Builder, name: &str, bytes: &[u8]) {
+    let text = table::text(bytes);
+    builder.start_file();
+    if text.trim().is_empty() {
+        builder.fault(Place::file(name), "the file is empty");
+    } else if text.contains('\0') {
+        builder.fault(Place::file(name), "this is not a landmark file: save it as CSV, xlsx or JSON");
+    } else {
+        delimited::read(builder, name, &Table::readings(&text).collect::<Vec<_>>());
+    }
+}

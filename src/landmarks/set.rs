@@ -1,0 +1,73 @@
+use serde::{Deserialize, Serialize};
+
+use super::catalog::{self, Landmark};
+use super::labels::Key;
+use crate::geometry::{Point, Spacing};
+
+/// The same landmarks on some images. Every format is read into this, and written from it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LandmarkSet {
+    /// A landmark of the catalog is spelled as its symbol; any other keeps the number or name that its file gave it.
+    pub labels: Vec<String>,
+    pub images: Vec<Tracing>,
+}
+
+/// One image's points.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tracing {
+    pub name: String,
+    /// One for each of the set's labels; `None` is unlabelled.
+    pub points: Vec<Option<Point>>,
+    /// Where the file states it.
+    pub spacing: Option<Spacing>,
+    /// Width and height, where the file states them.
+    pub size: Option<[usize; 2]>,
+}
+
+impl Tracing {
+    pub fn new(name: impl Into<String>, points: Vec<Option<Point>>) -> Self {
+        Self { name: name.into(), points, spacing: None, size: None }
+    }
+}
+
+impl LandmarkSet {
+    /// A set of the 19 standard landmarks.
+    pub fn standard(images: Vec<Tracing>) -> Self {
+        Self { labels: catalog::STANDARD.iter().map(|landmark| landmark.symbol.into()).collect(), images }
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        self.images.iter().map(|image| image.name.as_str()).collect()
+    }
+
+    /// The catalog's entry for a column, if it has one.
+    pub fn landmark(&self, column: usize) -> Option<&'static Landmark> {
+        catalog::by_symbol(&self.labels[column])
+    }
+
+    /// For each of `labels`, the column here that means the same landmark, by number, symbol or name.
+    pub fn columns(&self, labels: &[String]) -> Vec<Option<usize>> {
+        let wanted: Vec<_> = labels.iter().map(|label| Key::of(label)).collect();
+        // A file with no names can only follow the order of a list of the user's own names.
+        let unnamed = self.labels.iter().zip(1..).all(|(label, number)| label.parse() == Ok(number));
+        if unnamed && self.labels.len() == labels.len() && wanted.iter().any(|key| matches!(key, Key::Text(_))) {
+            return (0..labels.len()).map(Some).collect();
+        }
+        let own: Vec<_> = self.labels.iter().map(|label| Key::of(label)).collect();
+        wanted.iter().map(|key| own.iter().position(|other| other == key)).collect()
+    }
+
+    /// One image's points in the order of [`catalog::ALL`], without those that aren't in it.
+    pub fn in_catalog_order(&self, image: &Tracing) -> Vec<Option<Point>> {
+        let column = |symbol| self.labels.iter().position(|label| label == symbol);
+        catalog::ALL.iter().map(|landmark| image.points[column(landmark.symbol)?]).collect()
+    }
+
+    /// A column as messages name it: `7 (Pog)`, or the user's own label.
+    pub fn describe(&self, column: usize) -> String {
+        match self.landmark(column) {
+            Some(landmark) => format!("{} ({})", landmark.number, landmark.symbol),
+            None => self.labels[column].clone(),
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Rows of cells, from delimited text or a worksheet, as people save them.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use csv::StringRecord;
+
+use super::catalog::fold;
+
+pub struct Table<'a> {
+    source: Source<'a>,
+    decimal_mark: OnceCell<Option<char>>,
+}
+
+enum Source<'a> {
+    Text(&'a str, u8),
+    Sheet(Vec<Row>),
+}
+
+/// A row's number as an editor shows it, and its cells.
+pub type Row = (usize, StringRecord);
+
+/// A header may have this many rows above it.
+const TITLE_ROWS: usize = 50;
+
+/// UTF-8, or UTF-16 with its byte-order mark.
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+impl<'a> Table<'a> {
+    /// The text split at each delimiter in turn. The right one is the first that shows a header.
+    pub fn readings(text: &'a str) -> impl Iterator<Item = Self> {
+        b"\t;|, ".iter().map(move |&delimiter| Self::new(Source::Text(text, delimiter)))
+    }
+
+    pub fn sheet(rows: Vec<Row>) -> Self {
+        Self::new(Source::Sheet(rows))
+    }
+
+    fn new(source: Source<'a>) -> Self {
+        Self { source, decimal_mark: OnceCell::new() }
+    }
+
+    /// The rows that aren't blank.
+    pub fn rows(&self) -> impl Iterator<Item = Row> {
+        let rows: Box<dyn Iterator<Item = Row>> = match &self.source {
+            Source::Text(text, delimiter) => Box::new(split(text, *delimiter)),
+            Source::Sheet(rows) => Box::new(rows.iter().cloned()),
+        };
+        rows.filter(|(_, cells)| cells.iter().any(|cell| !cell.trim().is_empty()))
+    }
+
+    /// The first row near the top that `recognise` knows, with its number.
+    pub fn find<T>(&self, recognise: impl Fn(&StringRecord) -> Option<T>) -> Option<(usize, T)> {
+        let mut narrow = self.rows().take(TITLE_ROWS).filter(|(_, cells)| cells.len() <= MAX_COLUMNS);
+        narrow.find_map(|(row, cells)| Some((row, recognise(&cells)?)))
+    }
+
+    /// The fault of a row that stops before its header does. A worksheet doesn't store its empty cells.
+    pub fn shortfall(&self, cells: &StringRecord, width: usize) -> Option<String> {
+        let short = cells.len() < width && matches!(self.source, Source::Text(..));
+        short.then(|| format!("it has {} of {width} cells: is a value missing, or the file cut off?", cells.len()))
+    }
+
+    /// A cell's number, with a decimal point or comma; `None` if it is unlabelled.
+    pub fn number(&self, cell: &str) -> Result<Option<f64>, String> {
+        if let Ok(value) = cell.parse()
+            && !may_be_thousands(cell)
+        {
+            return Ok(Some(value));
+        }
+        if ["", "-", "na", "n/a", "#n/a", "null", "none"].iter().any(|word| word.eq_ignore_ascii_case(cell)) {
+            return Ok(None);
+        }
+        let digits = tidy(cell);
+        let mark = if may_be_thousands(&digits) {
+            let doubt = || format!("\"{cell}\" could be thousands or decimals: save it with no thousands separator");
+            Some(self.decimal_mark.get_or_init(|| self.find_decimal_mark()).ok_or_else(doubt)?)
+        } else {
+            last_mark(&digits)
+        };
+        parse(&digits, mark).map(Some).ok_or_else(|| format!("\"{cell:.40}\" is not a number"))
+    }
+
+    /// The mark of the first cell that leaves no doubt.
+    fn find_decimal_mark(&self) -> Option<char> {
+        let clear = |cell: &str| {
+            let digits = tidy(cell);
+            last_mark(&digits).filter(|&mark| !may_be_thousands(&digits) && parse(&digits, Some(mark)).is_some())
+        };
+        let shown = self.rows().find_map(|(_, cells)| cells.iter().find_map(clear));
+        let commas = || self.rows().any(|(_, cells)| cells.as_slice().contains(','));
+        shown.or_else(|| (matches!(self.source, Source::Text(_, b',') | Source::Sheet(_)) && !commas()).then_some('.'))
+    }
+}
+
+pub const MAX_COLUMNS: usize = 4096;
+
+fn split(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+    let mut builder = csv::ReaderBuilder::new();
+    let reader = builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let line_end = if text.contains('\n') { b'\n' } else { b'\r' };
+    let (mut line, mut counted) = (1, 0);
+    // Valid text in memory, with rows of any length, gives the reader nothing to fail on.
+    reader.into_records().flatten().map(move |cells| {
+        // The reader places a row at the blank lines before it.
+        let from = cells.position().map_or(counted, |position| position.byte() as usize);
+        let start = from + text.as_bytes()[from..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+        line += text.as_bytes()[counted..start].iter().filter(|&&byte| byte == line_end).count();
+        counted = start;
+        (line, if delimiter == b' ' { cells.iter().filter(|cell| !cell.is_empty()).collect() } else { cells })
+    })
+}
+
+fn tidy(cell: &str) -> String {
+    let grouping = |c: &char| "\u{a0}\u{202f}'’".contains(*c);
+    cell.trim_end_matches("px")
+        .trim()
+        .chars()
+        .filter(|c| !grouping(c))
+        .map(|c| if c == '−' { '-' } else { c })
+        .collect()
+}
+
+fn last_mark(digits: &str) -> Option<char> {
+    digits.chars().rfind(|c| ".,".contains(*c))
+}
+
+/// `1,234` and `12.345`, but not `854,471`: no film is that wide.
+fn may_be_thousands(digits: &str) -> bool {
+    matches!(
+        digits.strip_prefix('-').unwrap_or(digits).as_bytes(),
+        [b'1'..=b'9', b'.' | b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']
+            | [b'1'..=b'9', b'0'..=b'9', b'.' | b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']
+    )
+}
+
+fn parse(digits: &str, decimal_mark: Option<char>) -> Option<f64> {
+    let (whole, fraction) = decimal_mark.and_then(|mark| digits.split_once(mark)).unwrap_or((digits, ""));
+    let mut groups = whole.split(['.', ',', ' ']);
+    let lead = groups.next()?;
+    let rest: Option<String> = groups.map(|group| (group.len() == 3).then_some(group)).collect();
+    format!("{lead}{}{}{fraction}", rest?, if fraction.is_empty() { "" } else { "." }).parse().ok()
+}
+
+/// Whether a cell holds a number, whichever its decimal mark.
+pub fn is_number(cell: &str) -> bool {
+    let digits = tidy(cell);
+    parse(&digits, last_mark(&digits)).is_some()
+}
+
+pub fn cell(cells: &StringRecord, column: usize) -> &str {
+    cells.get(column).unwrap_or_default().trim()
+}
+
+/// A cell of text, without the apostrophe that keeps a spreadsheet from running it.
+pub fn name(cells: &StringRecord, column: usize) -> &str {
+    let text = cell(cells, column);
+    text.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_STARTS)).unwrap_or(text)
+}
+
+pub const FORMULA_STARTS: [char; 7] = ['=', '+', '-', '@', '\t', '\r', '\''];
+
+/// The fault of a row that has values past its header's last column.
+pub fn overflow(cells: &StringRecord, width: usize) -> Option<String> {
+    let cure = "with decimal commas, separate the cells with semicolons";
+    let spills = cells.iter().skip(width).any(|cell| !cell.trim().is_empty());
+    spills.then(|| format!("it has {} cells where {width} belong; {cure}", cells.len()))
+}
+
+/// Column names, whatever their case and punctuation.
+pub struct Header(Vec<String>);
+
+impl Header {
+    #[rustfmt::skip]
+    pub const IMAGE: &[&str] = &[
+        "imagepath", "image", "imagename", "imagefile", "filename", "filepath", "file", "path", "img", "imageid",
+        "case", "caseid", "cephid", "film",
+    ];
+    pub const SPACING: &[&str] =
+        &["spacingmm", "spacing", "pixelspacing", "pixelspacingmm", "pixelsize", "pixelsizemm", "mmperpixel"];
+
+    pub fn new(cells: &StringRecord) -> Self {
+        Self(cells.iter().map(fold).collect())
+    }
+
+    /// The column of the first of `names` that is there.
+    pub fn find(&self, names: &[&str]) -> Option<usize> {
+        names.iter().find_map(|name| self.0.iter().position(|own| own == name))
+    }
+
+    pub fn count(&self, names: &[&str]) -> usize {
+        self.0.iter().filter(|own| names.contains(&own.as_str())).count()
+    }
+}

@@ -1,0 +1,80 @@
+//! Writes every format.
+
+mod json;
+mod tables;
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::io::{Cursor, Write};
+
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+use super::catalog::STANDARD;
+use super::table::FORMULA_STARTS;
+use super::{Format, LandmarkSet, Tracing, names};
+use crate::error::{Code, Error, Result};
+use crate::geometry::Point;
+
+/// A format with one file an image gives that file for one image, and a zip for several: see [`Format::extension`].
+pub fn write(set: &LandmarkSet, format: Format) -> Result<Vec<u8>> {
+    let one = match format {
+        Format::Csv => return tables::wide(set),
+        Format::Xlsx => return tables::workbook(set),
+        Format::Long => return tables::long(set),
+        Format::PlainJson => return json::plain(set),
+        Format::GrandChallenge => return json::grand_challenge(set),
+        Format::Coco => return json::coco(set),
+        Format::Isbi => tables::isbi,
+        Format::Labelme => json::labelme,
+        Format::Slicer => json::slicer,
+        Format::Fcsv => tables::fcsv,
+    };
+    if let [image] = &set.images[..] {
+        return one(set, image);
+    }
+    let mut taken = HashSet::new();
+    zip(set.images.iter().map(|image| {
+        let stem = names::parts(names::without_extension(&image.name)).collect::<Vec<_>>().join("/").replace(':', "");
+        if !taken.insert(names::key(&stem)) {
+            return Err(Error::new(
+                Code::InvalidLandmarks,
+                format!("two images would share the file {stem}: rename one"),
+            ));
+        }
+        Ok((format!("{stem}.{}", format.extension(1)), one(set, image)?))
+    }))
+}
+
+/// Text for a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula.
+pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
+    if text.starts_with(FORMULA_STARTS) { format!("'{text}").into() } else { text.into() }
+}
+
+/// Numbers for the 19, as other programs expect; for any other list, labels, which a number could not stand for.
+fn labels(set: &LandmarkSet) -> Vec<String> {
+    let numbered = if starts_standard(set) { STANDARD.len() } else { 0 };
+    (1..=numbered).map(|number| number.to_string()).chain(set.labels[numbered..].iter().cloned()).collect()
+}
+
+fn starts_standard(set: &LandmarkSet) -> bool {
+    set.labels.iter().take(STANDARD.len()).eq(STANDARD.iter().map(|landmark| landmark.symbol))
+}
+
+/// Whether the order alone says which landmark is which.
+fn is_numbered(set: &LandmarkSet) -> bool {
+    labels(set).iter().zip(1..).all(|(label, number)| label.parse() == Ok(number))
+}
+
+fn labelled<'a>(labels: &'a [String], image: &'a Tracing) -> impl Iterator<Item = (&'a String, Point)> {
+    labels.iter().zip(&image.points).filter_map(|(label, point)| Some((label, (*point)?)))
+}
+
+fn zip(files: impl Iterator<Item = Result<(String, Vec<u8>)>>) -> Result<Vec<u8>> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for file in files {
+        let (name, bytes) = file?;
+        archive.start_file(name, SimpleFileOptions::default()).map_err(Error::internal)?;
+        archive.write_all(&bytes).map_err(Error::internal)?;
+    }
+    Ok(archive.finish().map_err(Error::internal)?.into_inner())
+}
