@@ -1,11 +1,28 @@
 //! Where a film's millimetres come from.
 
+mod ruler;
 mod tags;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::tags::SpacingTags;
+use super::Film;
+use crate::geometry::{Affine, Spacing};
+
+const MAX_DISAGREEMENT: f64 = 0.03;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scale {
+    pub spacing: Option<Spacing>,
+    pub source: Option<SpacingSource>,
+    /// Why there is no spacing, and the cure.
+    pub reason: Option<String>,
+    /// What the ruler shows, whether or not it was chosen.
+    pub ruler: Option<Spacing>,
+    /// Says so when the ruler and the best other source differ by over 3%.
+    pub disagreement: Option<String>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -16,4 +33,54 @@ pub enum SpacingSource {
     Ruler,
     /// A DICOM spacing at the detector, where the head is about 10% larger than life.
     DicomDetector,
+}
+
+/// Takes the most trustworthy spacing there is.
+///
+/// `head` says where to look for a ruler, and without it none is read. It takes an upright, right-facing head, in
+/// rough millimetres from Nasion with y down, to the film's pixels. `ruler_pitch_mm` is the distance between the marks
+/// of a ruler that doesn't show its own pitch.
+pub fn choose_scale(
+    film: &Film,
+    request: Option<Spacing>,
+    ruler_pitch_mm: Option<f64>,
+    head: Option<&Affine>,
+) -> Scale {
+    let trusted = request.map(|spacing| (spacing, SpacingSource::Request)).or(film.spacing_tags.calibrated());
+    let other = trusted.or(film.spacing_tags.uncalibrated());
+    let stated_aspect = request.map(|spacing| spacing.y() / spacing.x()).filter(|&aspect| aspect != 1.0);
+    let aspect = stated_aspect.or(film.pixel_aspect).unwrap_or(1.0);
+    let ruler = head.and_then(|head| ruler::read(&film.grey, head, aspect, ruler_pitch_mm));
+    let chosen = trusted.or(ruler.map(|spacing| (spacing, SpacingSource::Ruler))).or(other);
+    Scale {
+        spacing: chosen.map(|(spacing, _)| spacing),
+        source: chosen.map(|(_, source)| source),
+        reason: chosen.is_none().then(|| {
+            let ruler =
+                if head.is_some() { "no millimetre ruler could be read" } else { "a tracing's ruler is not read" };
+            format!("the file states no pixel spacing and {ruler}: give the spacing in millimetres per pixel")
+        }),
+        ruler,
+        disagreement: ruler.zip(other).and_then(|(ruler, other)| disagreement(ruler, other, trusted.is_none())),
+    }
+}
+
+fn disagreement(ruler: Spacing, (other, source): (Spacing, SpacingSource), ruler_used: bool) -> Option<String> {
+    let name = match source {
+        SpacingSource::Request => "the given spacing",
+        SpacingSource::DicomDetector => "the DICOM spacing at the detector, which is magnified,",
+        _ => "the DICOM spacing",
+    };
+    let excess = difference(other, ruler);
+    (excess.abs() > MAX_DISAGREEMENT).then(|| {
+        let (percent, way) = (100.0 * excess.abs(), if excess > 0.0 { "larger" } else { "smaller" });
+        let used = if ruler_used { "lengths follow the ruler" } else { "lengths do not follow the ruler" };
+        format!("the ruler in the film shows {:.4} mm per pixel, and {name} is {percent:.1}% {way}: {used}", ruler.y())
+    })
+}
+
+/// By what share `spacing` exceeds `base`, along the axis where they differ more.
+fn difference(spacing: Spacing, base: Spacing) -> f64 {
+    let (x, y) = (spacing.x() / base.x() - 1.0, spacing.y() / base.y() - 1.0);
+    if x.abs() > y.abs() { x } else { y }
 }

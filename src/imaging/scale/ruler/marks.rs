@@ -1,0 +1,157 @@
+//! Follows one straight run of evenly spaced marks, and fits their pitch.
+
+use std::f64::consts::TAU;
+
+use super::view::View;
+use crate::geometry::Point;
+
+/// The true pitch lies within this factor of the head's rough one; half and double do not.
+const PITCH_LEEWAY: f64 = 1.38;
+/// How far a run is followed each way, in expected pitches.
+const REACH: usize = 26;
+/// The least correlation between a run and itself moved by one mark.
+const MIN_LIKENESS: f64 = 0.8;
+const MIN_MARKS: usize = 7;
+/// How far a mark may lie from the even grid, in pitches.
+const MAX_RESIDUAL: f64 = 0.045;
+/// The largest standard error of a pitch, as a share of it.
+const MAX_PITCH_ERROR: f64 = 0.004;
+
+pub struct Run<'a> {
+    /// Its y axis crosses every mark.
+    pub view: View<'a>,
+    /// The y of each bright crest, in order. The marks are either these or the troughs between them.
+    pub crests: Vec<f64>,
+    /// In rough millimetres.
+    pub pitch: f64,
+    /// How many crests the pitch was fitted to.
+    pub even_marks: usize,
+}
+
+impl<'a> Run<'a> {
+    /// Starts from the origin of `view`.
+    pub fn follow(view: View<'a>, expected_pitch: f64) -> Option<Self> {
+        let view = centred(aligned(aligned(view, expected_pitch), expected_pitch), expected_pitch);
+        let middle = Profile::along(&view, expected_pitch, 4);
+        let rough_pitch = middle.strongest_pitch(expected_pitch).filter(|&pitch| middle.repeats_every(pitch))?;
+        let crests = Profile::along(&view, expected_pitch, REACH).crests(rough_pitch);
+        let (pitch, even_marks) = even_pitch(&crests)?;
+        Some(Self { view, crests, pitch, even_marks })
+    }
+}
+
+/// Turns y along the ruler. Its sides and its marks are at right angles, so their gradients agree at four times the angle.
+fn aligned(view: View, pitch: f64) -> View {
+    const SIDE: usize = 21;
+    let step = 0.25 * pitch.min(2.0);
+    let offset = |index: usize| (index as f64 - (SIDE / 2) as f64) * step;
+    let patch: [[f64; SIDE]; SIDE] = std::array::from_fn(|y| std::array::from_fn(|x| view.at(offset(x), offset(y))));
+    let double = |v: Point| Point::new(v.x * v.x - v.y * v.y, 2.0 * v.x * v.y);
+    let mut sum = Point::default();
+    for rows in patch.windows(3) {
+        for x in 1..SIDE - 1 {
+            // Scharr's weights, which favour no direction.
+            let smooth = |change: [f64; 3]| 3.0 * (change[0] + change[2]) + 10.0 * change[1];
+            let across = smooth([0, 1, 2].map(|y| rows[y][x + 1] - rows[y][x - 1]));
+            let gradient = Point::new(across, smooth([x - 1, x, x + 1].map(|x| rows[2][x] - rows[0][x])));
+            sum = sum + double(double(gradient)) / (gradient.dot(gradient) + 1.0);
+        }
+    }
+    view.turned(sum.y.atan2(sum.x) / 4.0)
+}
+
+/// Moves sideways to the middle of the marks.
+fn centred(view: View, pitch: f64) -> View {
+    let (mut moment, mut total) = (0.0, f64::MIN_POSITIVE);
+    for x in (-4..=4).map(|column| f64::from(column) * 0.3) {
+        let line: [f64; 21] = std::array::from_fn(|row| view.at(x, (row as f64 - 10.0) * pitch / 4.0));
+        let ripple: f64 = line.windows(5).map(|five| (2.0 * five[2] - five[0] - five[4]).abs()).sum();
+        (moment, total) = (moment + x * ripple.powi(3), total + ripple.powi(3));
+    }
+    view.moved_to(Point::new(moment / total, 0.0))
+}
+
+/// The brightness along the y axis, centred on the origin.
+struct Profile {
+    values: Vec<f64>,
+    step: f64,
+}
+
+impl Profile {
+    fn along(view: &View, pitch: f64, pitches_each_way: usize) -> Self {
+        let per_pitch = 8 * pitch.ceil() as usize;
+        let (step, half) = (pitch / per_pitch as f64, (per_pitch * pitches_each_way) as i32);
+        let value = |index| (view.at(-0.15, f64::from(index) * step) + view.at(0.15, f64::from(index) * step)) / 2.0;
+        Self { values: (-half..=half).map(value).collect(), step }
+    }
+
+    /// `None` if the peak lies at an end of the possible range, and so beyond it.
+    fn strongest_pitch(&self, expected: f64) -> Option<f64> {
+        const STEPS: i32 = 12;
+        let pitch = |index: i32| expected * PITCH_LEEWAY.powf(f64::from(index) / f64::from(STEPS));
+        let amplitude = |index| self.wave(0.0, pitch(index), 3.9 * expected).map_or(0.0, Point::length);
+        let (best, _) = (-STEPS..=STEPS).map(|index| (index, amplitude(index))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        (best.abs() < STEPS).then(|| pitch(best))
+    }
+
+    /// Marks look alike from one to the next, which bone and the overtones of wider marks do not.
+    fn repeats_every(&self, pitch: f64) -> bool {
+        let (lag, half) = ((pitch / self.step).round() as usize, (pitch / self.step / 2.0).round() as usize);
+        let ripple: Vec<_> =
+            self.values.windows(2 * half + 1).map(|span| 2.0 * span[half] - span[0] - span[2 * half]).collect();
+        let product = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        let (before, after) = (&ripple[..ripple.len() - lag], &ripple[lag..]);
+        product(before, after) > MIN_LIKENESS * (product(before, before) * product(after, after)).sqrt()
+    }
+
+    /// Walks both ways from the origin until the ripple fades or jumps.
+    fn crests(&self, pitch: f64) -> Vec<f64> {
+        let crest_near = |y: f64| {
+            let wave = self.wave(y, pitch, pitch)?;
+            Some((y + wave.y.atan2(wave.x) / TAU * pitch, wave.length()))
+        };
+        let Some((first, strength)) = crest_near(0.0).and_then(|(y, _)| crest_near(y)) else { return Vec::new() };
+        let walk = |stride: f64| {
+            std::iter::successors(Some(first), move |last| {
+                let (y, amplitude) = crest_near(last + stride)?;
+                (amplitude > 0.25 * strength && (y - last - stride).abs() < 0.2 * pitch).then_some(y)
+            })
+        };
+        let mut crests: Vec<_> = walk(-pitch).skip(1).collect();
+        crests.reverse();
+        crests.extend(walk(pitch));
+        crests
+    }
+
+    /// The cosine and sine parts of the ripple around `centre`, under a Hann window that spans `reach` each way.
+    fn wave(&self, centre: f64, pitch: f64, reach: f64) -> Option<Point> {
+        let middle = centre / self.step + (self.values.len() / 2) as f64;
+        let (first, last) = ((middle - reach / self.step).ceil(), middle + reach / self.step);
+        let values = self.values.get(first as usize..=last as usize).filter(|_| first >= 0.0)?;
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        let circle = |period: f64| {
+            let unit = |samples: f64| (samples * self.step * TAU / period).sin_cos();
+            let ((sin, cos), (y, x)) = (unit(1.0), unit(first - middle));
+            let turn = move |p: &Point| Some(Point::new(p.x * cos - p.y * sin, p.x * sin + p.y * cos));
+            std::iter::successors(Some(Point::new(x, y)), turn)
+        };
+        let terms = values.iter().zip(circle(pitch).zip(circle(2.0 * reach)));
+        Some(terms.map(|(value, (phase, window))| phase * ((value - mean) * (1.0 + window.x))).sum())
+    }
+}
+
+/// The pitch and length of the longest stretch of crests that lie on an even grid.
+fn even_pitch(crests: &[f64]) -> Option<(f64, usize)> {
+    (MIN_MARKS..=crests.len()).rev().find_map(|count| Some((crests.windows(count).find_map(fit_grid)?, count)))
+}
+
+fn fit_grid(crests: &[f64]) -> Option<f64> {
+    let count = crests.len() as f64;
+    let mean = crests.iter().sum::<f64>() / count;
+    let centred = || crests.iter().enumerate().map(|(index, y)| (index as f64 - (count - 1.0) / 2.0, y - mean));
+    let spread = count * (count * count - 1.0) / 12.0;
+    let pitch = centred().map(|(index, y)| index * y).sum::<f64>() / spread;
+    let residuals = || centred().map(|(index, y)| y / pitch - index);
+    let standard_error = || (residuals().map(|miss| miss * miss).sum::<f64>() / (count - 2.0) / spread).sqrt();
+    (residuals().all(|miss| miss.abs() <= MAX_RESIDUAL) && standard_error() <= MAX_PITCH_ERROR).then_some(pitch)
+}

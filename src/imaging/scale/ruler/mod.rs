@@ -1,0 +1,45 @@
+//! Reads the ruler on the forehead rest.
+//!
+//! [`search`] lists the places that ripple at about the expected pitch. At each, [`marks`] follows one straight, evenly
+//! spaced run, which ends where a ruler has snapped, and [`graduation`] looks for the longer fifth or tenth marks that
+//! make it a millimetre ruler. The head only says where to look and at what rough pitch; it never enters the figure.
+
+mod graduation;
+mod marks;
+mod search;
+mod view;
+
+use self::marks::Run;
+use self::view::View;
+use crate::geometry::{Affine, Spacing};
+use crate::imaging::Grey;
+
+/// Pieces of one ruler that differ by more than this are bent out of the film's plane, or misread.
+const MAX_SPREAD: f64 = 0.02;
+/// A run this long needs no second opinion.
+const AMPLE_MARKS: usize = 18;
+
+/// `aspect` is a pixel's height over its width.
+pub fn read(grey: &Grey, head: &Affine, aspect: f64, stated_pitch_mm: Option<f64>) -> Option<Spacing> {
+    let view = View::of_head(grey, head, aspect)?;
+    let stated = || stated_pitch_mm.filter(|pitch| (0.5..=20.0).contains(pitch));
+    let true_mm = true_mm_per_rough_mm(&view, 1.0, graduation::shows_millimetres)
+        .or_else(|| true_mm_per_rough_mm(&view, stated()?, |_| true))?;
+    let x = true_mm / view.pixel_widths_per_mm;
+    Spacing::new(x, x * aspect).ok()
+}
+
+fn true_mm_per_rough_mm(view: &View, pitch_mm: f64, accept: impl Fn(&Run) -> bool) -> Option<f64> {
+    let mut runs = Vec::new();
+    for place in search::rippling_places(view, pitch_mm) {
+        runs.extend(Run::follow(view.moved_to(place), pitch_mm).filter(&accept));
+        if runs.last().is_some_and(|run| run.even_marks >= AMPLE_MARKS) {
+            break;
+        }
+    }
+    // The variance of a fitted pitch falls with the cube of the number of marks.
+    let weight = |run: &Run| (run.even_marks as f64).powi(3);
+    let pitch = runs.iter().map(|run| run.pitch * weight(run)).sum::<f64>() / runs.iter().map(weight).sum::<f64>();
+    let agree = runs.iter().all(|run| (run.pitch / pitch - 1.0).abs() <= MAX_SPREAD);
+    (agree && !runs.is_empty()).then_some(pitch_mm / pitch)
+}

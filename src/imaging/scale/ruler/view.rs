@@ -1,0 +1,58 @@
+use crate::geometry::{Affine, Point};
+use crate::imaging::Grey;
+
+/// The film in rough millimetres that are the same in every direction, with y along the ruler.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    grey: &'a Grey,
+    to_pixels: Affine,
+    pub pixel_widths_per_mm: f64,
+}
+
+impl<'a> View<'a> {
+    /// `None` if the head is stretched in a way that `aspect` doesn't explain: a ruler measures one direction only.
+    pub fn of_head(grey: &'a Grey, head: &Affine, aspect: f64) -> Option<Self> {
+        let square = head.then(&Affine::scaling(1.0, aspect));
+        let even = (square.x.length() / square.y.length()).ln().abs() < 0.15;
+        let y = square.y * (square.scale() / square.y.length());
+        let x = Point::new(y.y, -y.x) * square.determinant().signum();
+        let to_pixels = Affine { x, y, ..square }.then(&Affine::scaling(1.0, 1.0 / aspect));
+        let usable = even && grey.width() > 1 && grey.height() > 1;
+        usable.then_some(Self { grey, to_pixels, pixel_widths_per_mm: square.scale() })
+    }
+
+    pub fn moved_to(self, origin: Point) -> Self {
+        Self { to_pixels: Affine::translation(origin).then(&self.to_pixels), ..self }
+    }
+
+    pub fn turned(self, radians: f64) -> Self {
+        Self { to_pixels: Affine::similarity(1.0, radians).then(&self.to_pixels), ..self }
+    }
+
+    /// Interpolated; beyond the film, its edge goes on.
+    pub fn at(&self, x: f64, y: f64) -> f64 {
+        let (width, height) = (self.grey.width(), self.grey.height());
+        let point = self.to_pixels.apply(Point::new(x, y));
+        let (x, y) = (point.x.clamp(0.0, width as f64 - 1.001), point.y.clamp(0.0, height as f64 - 1.001));
+        let (column, row) = (x as u32, y as u32);
+        let (right, down) = (x - f64::from(column), y - f64::from(row));
+        let along = |row: u32| {
+            let pair = &self.grey.pixels()[row as usize * width + column as usize..][..2];
+            f64::from(pair[0]) + right * (f64::from(pair[1]) - f64::from(pair[0]))
+        };
+        along(row) * (1.0 - down) + along(row + 1) * down
+    }
+
+    /// The nearest pixels to points `step` apart from `start` along x, and 0 beyond the film.
+    pub fn coarse_row(&self, start: Point, step: f64) -> impl Iterator<Item = u8> {
+        // Fixed point, since the search spends most of its time here.
+        let fixed = |point: Point| [point.x, point.y].map(|value| i64::from((value * 65536.0) as i32));
+        let [x, y] = fixed(self.to_pixels.apply(start) + Point::new(0.5, 0.5));
+        let [dx, dy] = fixed(self.to_pixels.x * step);
+        let (pixels, width, height) = (self.grey.pixels(), self.grey.width(), self.grey.height());
+        (0..).map(move |index| {
+            let (column, row) = (((x + index * dx) >> 16) as usize, ((y + index * dy) >> 16) as usize);
+            if column < width && row < height { pixels[row * width + column] } else { 0 }
+        })
+    }
+}
