@@ -1,9 +1,16 @@
 //! Bytes to a grey film with its spacing; pyramids, warps and feature channels.
 
+pub(crate) mod channels;
 mod decode;
 mod grey;
+mod patch;
+mod pyramid;
 mod scale;
+mod warp;
 
+pub use channels::Channels;
 pub use decode::*;
 pub use grey::Grey;
+pub use patch::{Patch, Placement};
+pub use pyramid::Pyramid;
 pub use scale::*;

@@ -1,0 +1,48 @@
+//! Sums the leaves that some trees give each cell of a window.
+
+use super::tree::Tree;
+use crate::imaging::Channels;
+use crate::simd::{Level, Simd};
+
+/// So many bytes can't overflow a 16-bit sum.
+pub const MOST_TREES: usize = 256;
+
+/// A sum for each byte of the window's four runs.
+pub type Sums = [[u16; 64]; 4];
+
+#[allow(unsafe_code, reason = "calls the vector kernels")]
+pub fn sum_leaves(simd: Simd, trees: &[Tree], channels: &Channels) -> Sums {
+    match simd.level() {
+        Level::Portable => portable(trees, channels),
+        // SAFETY: a `Simd` has only a level that the processor has.
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx2 => unsafe { super::x86::avx2(trees, channels) },
+        // SAFETY: as above.
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx512 => unsafe { super::x86::avx512(trees, channels) },
+    }
+}
+
+/// The questions become vector code on any processor; only the look-up of the leaves is scalar.
+fn portable(trees: &[Tree], channels: &Channels) -> Sums {
+    let mut sums = [[0u16; 64]; 4];
+    for tree in trees {
+        for (run, sums) in sums.iter_mut().enumerate() {
+            let mut leaves = [0u8; 64];
+            for question in tree.questions.iter().rev() {
+                let [first, second]: [&[u8; 64]; 2] = question.probes.map(|probe| {
+                    let start = probe.start() + run * Channels::RUN_STRIDE;
+                    channels.bytes()[start..].first_chunk().expect("probes lie inside the patch")
+                });
+                for i in 0..64 {
+                    leaves[i] = leaves[i] << 1 | u8::from(question.answer(first[i], second[i]));
+                }
+            }
+            leaves.iter_mut().for_each(|leaf| *leaf = tree.leaves[usize::from(*leaf & 63)]);
+            for i in 0..64 {
+                sums[i] = sums[i].wrapping_add(leaves[i].into());
+            }
+        }
+    }
+    sums
+}

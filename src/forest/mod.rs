@@ -1,0 +1,13 @@
+//! Boosted oblivious trees that score every cell of a window at once: their stored form, kernels and learner.
+
+mod kernel;
+mod learn;
+mod tree;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub use learn::{Boosting, Round};
+pub use tree::Forest;
+
+/// The cells in a window.
+pub const CELLS: usize = crate::imaging::Channels::WINDOW.pow(2);

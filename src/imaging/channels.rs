@@ -1,0 +1,339 @@
+//! The 8-bit feature channels that trees ask about. All but one ignore a patch's brightness and contrast.
+//!
+//! These are plain integer loops, which the compiler turns into vector code for each level of [`Simd`].
+
+use super::Patch;
+use crate::simd::Simd;
+
+const SIDE: usize = Patch::CELLS;
+const AREA: usize = SIDE * SIDE;
+
+/// The channels of one patch, laid out so that any window of 16 x 16 cells is four runs of 64 bytes.
+///
+/// Entry `(channel, y, x)` holds the cells of column `x` in rows `y`, `y + 4`, `y + 8` and `y + 12`.
+pub struct Channels {
+    entries: Vec<[u8; 4]>,
+    work: Box<Work>,
+}
+
+impl Channels {
+    /// Eight gradient directions at two blurs, four band-passes, intensity, gradient strength, and [`Self::BLANK`].
+    pub const COUNT: usize = 23;
+    /// A constant channel: comparing with it asks about a single cell.
+    pub const BLANK: usize = Self::COUNT - 1;
+    pub const WINDOW: usize = 16;
+    /// The last row or column at which a window can start.
+    pub const LAST_START: usize = SIDE - Self::WINDOW;
+    /// Bytes from one of a window's runs to the next.
+    pub const RUN_STRIDE: usize = SIDE * 4;
+    const ROWS: usize = SIDE - 12;
+    pub const BYTES: usize = Self::COUNT * Self::ROWS * Self::RUN_STRIDE;
+
+    /// Where the window with this top-left cell starts in [`Self::bytes`].
+    pub const fn window_start(channel: usize, x: usize, y: usize) -> usize {
+        (channel * Self::ROWS + y) * Self::RUN_STRIDE + x * 4
+    }
+
+    /// The run, and the byte in that run, of a window's cell, counted row by row.
+    pub const fn lane(cell: usize) -> (usize, usize) {
+        let (x, y) = (cell % Self::WINDOW, cell / Self::WINDOW);
+        (y % 4, x * 4 + y / 4)
+    }
+
+    /// Each byte is an `i8`.
+    pub fn bytes(&self) -> &[u8; Self::BYTES] {
+        self.entries.as_flattened().try_into().expect("the length is fixed")
+    }
+
+    pub fn compute(&mut self, simd: Simd, patch: &Patch) {
+        let Work { halves, directions, mean, strength, gain, wide, wider, padded, plane, padded_plane } =
+            &mut *self.work;
+        let mut outputs = self.entries.chunks_exact_mut(Self::ROWS * SIDE);
+        let mut emit = |plane: &[u8; AREA]| interleave(simd, plane, outputs.next().expect("a channel is left"));
+
+        gradients(simd, patch, halves, directions, mean, strength);
+        blur::<_, 1>(simd, strength, padded);
+        *wide = *strength;
+        blur::<_, 2>(simd, wide, padded);
+        *wider = *wide;
+        blur::<_, 4>(simd, wider, padded);
+        blur::<_, 8>(simd, wider, padded);
+        // The floor, a quarter of a grey level a pixel, keeps blank areas blank.
+        combine(simd, wide, wider, gain, |near, far| {
+            let total = f32::from(near) + f32::from(far >> 1) + 33.0;
+            // Adding 2^23 leaves the rounded quotient in the low bits.
+            (1_048_576.0 / total + 8_388_608.0).to_bits() as u16
+        });
+
+        for direction in directions.iter() {
+            combine(simd, direction, gain, plane, compress);
+            blur::<_, 1>(simd, plane, padded_plane);
+            emit(plane);
+            blur::<_, 2>(simd, plane, padded_plane);
+            blur::<_, 2>(simd, plane, padded_plane);
+            emit(plane);
+        }
+        combine(simd, strength, gain, plane, |strength, gain| compress(strength >> 1, gain));
+        emit(plane);
+        combine(simd, mean, mean, plane, |mean, _| (mean >> 6) as u8);
+        emit(plane);
+        let blurs = [blur::<u16, 1>, blur::<u16, 2>, blur::<u16, 4>, blur::<u16, 8>];
+        for (blur, boost) in blurs.into_iter().zip([3, 2, 1, 0]) {
+            *wide = *mean;
+            blur(simd, mean, padded);
+            combine(simd, wide, mean, wider, |sharp, soft| {
+                ((sharp.wrapping_sub(soft) as i16).clamp(-4095, 4095) << boost) as u16
+            });
+            combine(simd, wider, gain, plane, |band, gain| {
+                let scaled = (i32::from(band as i16).wrapping_mul(i32::from(gain as i16)) >> 16) as i16;
+                scaled.clamp(-128, 127) as u8 ^ 128
+            });
+            emit(plane);
+        }
+    }
+}
+
+impl Default for Channels {
+    fn default() -> Self {
+        let (plane, padded) = ([0; AREA], [0; AREA + 2 * SIDE]);
+        let work = Work {
+            halves: [[0; 2 * AREA + 4 * SIDE]; 2],
+            directions: [plane; 8],
+            mean: plane,
+            strength: plane,
+            gain: plane,
+            wide: plane,
+            wider: plane,
+            padded,
+            plane: [0; AREA],
+            padded_plane: [0; AREA + 2 * SIDE],
+        };
+        // The blank channel keeps this value, which is low enough to leave room above for most cells.
+        Self { entries: vec![[-64i8 as u8; 4]; Self::BYTES / 4], work: Box::new(work) }
+    }
+}
+
+/// Kept between patches, to spare the allocator.
+#[repr(C, align(64))]
+struct Work {
+    /// The even and the odd pixel columns, with two spare rows at each end.
+    halves: [[i16; 2 * AREA + 4 * SIDE]; 2],
+    directions: [[u16; AREA]; 8],
+    mean: [u16; AREA],
+    strength: [u16; AREA],
+    gain: [u16; AREA],
+    wide: [u16; AREA],
+    wider: [u16; AREA],
+    padded: [u16; AREA + 2 * SIDE],
+    plane: [u8; AREA],
+    padded_plane: [u8; AREA + 2 * SIDE],
+}
+
+/// Sums, over each cell's four pixels, the value and the gradient's share in each of eight directions.
+fn gradients(
+    simd: Simd,
+    patch: &Patch,
+    [even, odd]: &mut [[i16; 2 * AREA + 4 * SIDE]; 2],
+    directions: &mut [[u16; AREA]; 8],
+    mean: &mut [u16; AREA],
+    strength: &mut [u16; AREA],
+) {
+    simd.run(
+        #[inline(always)]
+        || {
+            for y in 0..Patch::PIXELS + 2 {
+                let pairs = patch.rows[y.clamp(1, Patch::PIXELS) - 1].as_chunks::<2>().0;
+                let (even, odd) = (row_mut(even, (y + 1) * SIDE), row_mut(odd, (y + 1) * SIDE));
+                for x in 0..SIDE {
+                    (even[x], odd[x]) = (pairs[x][0] as i16, pairs[x][1] as i16);
+                }
+            }
+            for y in 0..SIDE {
+                let (mut sums, mut total) = ([[0i16; SIDE]; 8], [0i16; SIDE]);
+                for at in [(2 * y + 2) * SIDE, (2 * y + 3) * SIDE] {
+                    for (own, other, left) in [(&*even, &*odd, at - 1), (&*odd, &*even, at)] {
+                        let (left, right) = (row(other, left), row(other, left + 1));
+                        let (up, centre, down) = (row(own, at - SIDE), row(own, at), row(own, at + SIDE));
+                        for x in 0..SIDE {
+                            // At a row's ends, a neighbour belongs to another row.
+                            let dx = if x == 0 || x == SIDE - 1 { 0 } else { right[x].wrapping_sub(left[x]) };
+                            let shares = direction_shares(dx, down[x].wrapping_sub(up[x]));
+                            for d in 0..8 {
+                                sums[d][x] = sums[d][x].wrapping_add(shares[d].max(0));
+                            }
+                            total[x] = total[x].wrapping_add(centre[x]);
+                        }
+                    }
+                }
+                *row_mut(mean, y * SIDE) = total.map(|value| value as u16);
+                total = [0; SIDE];
+                for d in 0..8 {
+                    let out = row_mut(&mut directions[d], y * SIDE);
+                    for x in 0..SIDE {
+                        out[x] = sums[d][x] as u16;
+                        total[x] = total[x].wrapping_add(sums[d][x]);
+                    }
+                }
+                *row_mut(strength, y * SIDE) = total.map(|value| value as u16);
+            }
+        },
+    );
+}
+
+/// Splits a gradient between the two compass directions next to it; the other six shares are not positive.
+#[inline(always)]
+fn direction_shares(dx: i16, dy: i16) -> [i16; 8] {
+    let (west, north) = (dx.wrapping_neg(), dy.wrapping_neg());
+    let (across, along) = (dx.max(west), dy.max(north));
+    let diagonal = |a: i16, b: i16| a.min(b).wrapping_add(a.min(b) >> 1);
+    [
+        dx.wrapping_sub(along),
+        diagonal(dx, dy),
+        dy.wrapping_sub(across),
+        diagonal(west, dy),
+        west.wrapping_sub(along),
+        diagonal(west, north),
+        north.wrapping_sub(across),
+        diagonal(dx, north),
+    ]
+}
+
+/// Divides by the local gradient strength, then takes something like a square root, made of three lines.
+#[inline(always)]
+fn compress(value: u16, gain: u16) -> u8 {
+    let ratio = ((u32::from(value.min(4095) << 4).wrapping_mul(u32::from(gain)) >> 16) as u16).min(1023);
+    (ratio << 2).min(ratio.wrapping_add(ratio >> 1).wrapping_add(30)).min((ratio >> 1).wrapping_add(100)).min(255) as u8
+}
+
+#[inline(always)]
+fn combine<T>(simd: Simd, a: &[u16; AREA], b: &[u16; AREA], out: &mut [T; AREA], rule: impl Fn(u16, u16) -> T) {
+    simd.run(
+        #[inline(always)]
+        || {
+            for i in 0..AREA {
+                out[i] = rule(a[i], b[i]);
+            }
+        },
+    );
+}
+
+/// Weights 1, 2, 1 at `REACH` cells apart, down and then across.
+fn blur<T: Average, const REACH: usize>(simd: Simd, plane: &mut [T; AREA], padded: &mut [T; AREA + 2 * SIDE]) {
+    simd.run(
+        #[inline(always)]
+        || {
+            for y in 0..SIDE {
+                let (up, down) = (y.saturating_sub(REACH), (y + REACH).min(SIDE - 1));
+                let (up, centre, down) = (*row(plane, up * SIDE), *row(plane, y * SIDE), *row(plane, down * SIDE));
+                let out = row_mut(padded, (y + 1) * SIDE);
+                for x in 0..SIDE {
+                    out[x] = up[x].average(down[x]).average(centre[x]);
+                }
+            }
+            for y in 0..SIDE {
+                let at = (y + 1) * SIDE;
+                let (left, centre, right) = (*row(padded, at - REACH), *row(padded, at), *row(padded, at + REACH));
+                let out = row_mut(plane, y * SIDE);
+                for x in 0..SIDE {
+                    let left = if x < REACH { centre[x] } else { left[x] };
+                    let right = if x >= SIDE - REACH { centre[x] } else { right[x] };
+                    out[x] = left.average(right).average(centre[x]);
+                }
+            }
+        },
+    );
+}
+
+fn interleave(simd: Simd, plane: &[u8; AREA], out: &mut [[u8; 4]]) {
+    simd.run(
+        #[inline(always)]
+        || {
+            for first in 0..4 {
+                let mut recent = [0u32; SIDE];
+                for y in (first..SIDE).step_by(4) {
+                    let cells = *row(plane, y * SIDE);
+                    for x in 0..SIDE {
+                        recent[x] = recent[x] >> 8 | u32::from(cells[x]) << 24;
+                    }
+                    if y >= 12 {
+                        let out = row_mut(out, (y - 12) * SIDE);
+                        for x in 0..SIDE {
+                            out[x] = (recent[x] ^ 0x8080_8080).to_le_bytes();
+                        }
+                    }
+                }
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn row<T>(values: &[T], start: usize) -> &[T; SIDE] {
+    values[start..].first_chunk().expect("the row is inside the plane")
+}
+
+#[inline(always)]
+fn row_mut<T>(values: &mut [T], start: usize) -> &mut [T; SIDE] {
+    values[start..].first_chunk_mut().expect("the row is inside the plane")
+}
+
+/// The mean, rounded up, which processors do in one instruction.
+trait Average: Copy {
+    fn average(self, other: Self) -> Self;
+}
+
+impl Average for u8 {
+    #[inline(always)]
+    fn average(self, other: Self) -> Self {
+        (u16::from(self).wrapping_add(u16::from(other)).wrapping_add(1) >> 1) as u8
+    }
+}
+
+impl Average for u16 {
+    #[inline(always)]
+    fn average(self, other: Self) -> Self {
+        (u32::from(self).wrapping_add(u32::from(other)).wrapping_add(1) >> 1) as u16
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+    use crate::geometry::{Affine, Point};
+    use crate::imaging::{Grey, Placement, Pyramid};
+
+    pub fn of_noise(simd: Simd, seed: u64) -> Channels {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let contrast = random.u8(1..);
+        let image = Grey::from_fn(90, 70, |_, _| random.u8(..=contrast));
+        let to_film = Affine::similarity(0.5 + random.f64() * 3.0, random.f64() * 7.0);
+        let placement = Placement::new(to_film.taking(Point::default(), Point::new(40.0, 30.0)), random.bool());
+        let (mut patch, mut channels) = (Patch::default(), Channels::default());
+        patch.cut(simd, &Pyramid::new(&image), &placement);
+        channels.compute(simd, &patch);
+        channels
+    }
+
+    #[test]
+    fn every_vector_level_gives_the_same_channels() {
+        for seed in 0..20 {
+            let plain = of_noise(Simd::PORTABLE, seed);
+            assert!(Simd::available().all(|simd| of_noise(simd, seed).bytes() == plain.bytes()), "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn a_window_reads_the_cells_under_it() {
+        let (mut patch, mut channels) = (Patch::default(), Channels::default());
+        *patch.rows = std::array::from_fn(|y| std::array::from_fn(|x| ((x / 2 + y / 2 * 3) * 16) as u16));
+        channels.compute(Simd::best(), &patch);
+        let intensity = 17;
+        for (left, top) in [(0, 0), (5, 17), (48, 48)] {
+            for cell in 0..256 {
+                let (run, byte) = Channels::lane(cell);
+                let at = Channels::window_start(intensity, left, top) + run * Channels::RUN_STRIDE + byte;
+                assert_eq!(usize::from(channels.bytes()[at] ^ 128), left + cell % 16 + (top + cell / 16) * 3);
+            }
+        }
+    }
+}
