@@ -1,1 +1,174 @@
+//! Seeded bootstrap intervals and a paired test. Both take whole images as their units, since the errors on one
+//! image are not independent.
 
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// The same resamples of the images, applied to several series: the metrics of one team, or one metric of many teams.
+#[derive(Clone, Debug)]
+pub struct Bootstrap {
+    /// For each resample, the mean of each series; NaN where it drew no points.
+    means: Vec<Vec<f64>>,
+}
+
+impl Bootstrap {
+    pub const RESAMPLES: usize = 1000;
+
+    /// # Panics
+    /// If the series differ in length.
+    pub fn new(series: &[impl AsRef<[Share]>], resamples: usize, seed: u64) -> Self {
+        let images = series.first().map_or(0, |first| first.as_ref().len());
+        assert!(series.iter().all(|one| one.as_ref().len() == images), "each series needs a share for every image");
+        let row = |image| series.iter().flat_map(move |one| <[f64; 2]>::from(one.as_ref()[image]));
+        let table: Vec<f64> = (0..images).flat_map(row).collect();
+        // Each resample has its own generator, so the number of threads doesn't change the result.
+        let mut root = fastrand::Rng::with_seed(seed);
+        let generators: Vec<_> = (0..resamples).map(|_| root.fork()).collect();
+        let width = 2 * series.len();
+        let resample = |mut generator: fastrand::Rng| {
+            let mut draws = vec![0_u32; images];
+            (0..images).for_each(|_| draws[generator.usize(..images)] += 1);
+            weighted_sums(&table, width, &draws).chunks(2).map(|pair| pair[0] / pair[1]).collect()
+        };
+        Self { means: generators.into_par_iter().map(resample).collect() }
+    }
+
+    /// The 95% percentile interval of a series' mean, unless no resample has one.
+    pub fn interval(&self, series: usize) -> Option<Interval> {
+        let means = self.means.iter().map(|means| means[series]).filter(|mean| !mean.is_nan());
+        middle(means.collect(), f64::total_cmp).map(|[low, high]| Interval { low, high })
+    }
+
+    /// For each series, the best and worst rank, from 1, that it takes in 95% of the resamples. Ties share a rank.
+    pub fn rank_intervals(&self, lower_is_better: bool) -> Vec<[usize; 2]> {
+        let cost = |&mean: &f64| match mean {
+            _ if mean.is_nan() => f64::INFINITY,
+            _ if lower_is_better => mean,
+            _ => -mean,
+        };
+        let rank = |means: &Vec<f64>| {
+            let mut order: Vec<_> = means.iter().map(cost).zip(0..).collect();
+            order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+            let (mut ranks, mut next) = (vec![0; means.len()], 1);
+            for tied in order.chunk_by(|a, b| a.0 == b.0) {
+                tied.iter().for_each(|&(_, series)| ranks[series] = next);
+                next += tied.len();
+            }
+            ranks
+        };
+        let ranks: Vec<Vec<usize>> = self.means.par_iter().map(rank).collect();
+        let interval = |series| middle(ranks.iter().map(|ranks| ranks[series]).collect(), usize::cmp);
+        (0..ranks.first().map_or(0, Vec::len)).filter_map(interval).collect()
+    }
+}
+
+/// One image's part of a mean: a series' mean is the sum of its sums over the sum of its counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Share {
+    pub sum: f64,
+    pub count: f64,
+}
+
+impl From<Share> for [f64; 2] {
+    fn from(share: Share) -> Self {
+        [share.sum, share.count]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[schema(as = ConfidenceInterval)]
+pub struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+/// The two-sided p value of a permutation test that two methods do equally well on the same points.
+///
+/// If they do, each image's difference is as likely to have either sign. So the p value is the share of random
+/// signings whose total is as far from zero as the real one. It is never below one in `resamples + 1`.
+///
+/// # Panics
+/// If the series differ in length.
+pub fn paired_p_value(first: &[Share], second: &[Share], resamples: usize, seed: u64) -> f64 {
+    assert_eq!(first.len(), second.len(), "a paired test needs the same images");
+    let differences: Vec<_> = first.iter().zip(second).map(|(a, b)| a.sum - b.sum).collect();
+    let mut generator = fastrand::Rng::with_seed(seed);
+    let (mut totals, mut signs) = (vec![0.0; resamples], vec![0_u8; resamples]);
+    // One random byte signs eight images, through a table of their 256 totals.
+    for eight in differences.chunks(8) {
+        let mut table = [eight.iter().sum::<f64>(); 256];
+        for byte in 1..256_usize {
+            let flipped = eight.get(byte.trailing_zeros() as usize).unwrap_or(&0.0);
+            table[byte] = table[byte & (byte - 1)] - 2.0 * flipped;
+        }
+        generator.fill(&mut signs);
+        totals.iter_mut().zip(&signs).for_each(|(total, &byte)| *total += table[usize::from(byte)]);
+    }
+    // Rounding must not break a tie with the real total.
+    let slack = 1e-9 * differences.iter().map(|difference| difference.abs()).sum::<f64>();
+    let real = differences.iter().sum::<f64>().abs() - slack;
+    (1 + totals.iter().filter(|total| total.abs() >= real).count()) as f64 / (1 + resamples) as f64
+}
+
+#[multiversion::multiversion(targets = "simd")]
+fn weighted_sums(table: &[f64], width: usize, weights: &[u32]) -> Vec<f64> {
+    let mut sums = vec![0.0; width];
+    for (row, &weight) in table.chunks_exact(width.max(1)).zip(weights) {
+        sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += f64::from(weight) * value);
+    }
+    sums
+}
+
+/// The ends of the middle 95% of some values.
+fn middle<T: Copy>(mut values: Vec<T>, order: fn(&T, &T) -> std::cmp::Ordering) -> Option<[T; 2]> {
+    let (last, tail) = (values.len().checked_sub(1)?, values.len() / 40);
+    Some([tail, last - tail].map(|index| *values.select_nth_unstable_by(index, order).1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Uniform on `low..low + 1`, whose variance is a twelfth.
+    fn series(images: usize, low: f64, seed: u64) -> Vec<Share> {
+        let mut generator = fastrand::Rng::with_seed(seed);
+        (0..images).map(|_| Share { sum: low + generator.f64(), count: 1.0 }).collect()
+    }
+
+    #[test]
+    fn intervals_cover_the_true_mean_95_times_in_100() {
+        let all: Vec<_> = (0..400).map(|seed| series(100, 0.0, seed)).collect();
+        let bootstrap = Bootstrap::new(&all, 400, 1);
+        let intervals: Vec<_> = (0..400).map(|index| bootstrap.interval(index).unwrap()).collect();
+        let covered = intervals.iter().filter(|interval| interval.low < 0.5 && 0.5 < interval.high).count();
+        assert!((364..=392).contains(&covered), "{covered}");
+        assert_eq!(Bootstrap::new(&all[..1], 400, 1).interval(0), Some(intervals[0]));
+        assert_ne!(Bootstrap::new(&all[..1], 400, 2).interval(0), Some(intervals[0]));
+    }
+
+    #[test]
+    fn close_teams_share_ranks() {
+        let mut reversed = series(50, 1.0, 1);
+        reversed.reverse();
+        let teams = [series(50, 5.0, 0), series(50, 1.0, 1), reversed, series(50, 5.0, 0), vec![Share::default(); 50]];
+        let bootstrap = Bootstrap::new(&teams, 200, 0);
+        assert_eq!(bootstrap.rank_intervals(true), [[3, 3], [1, 2], [1, 2], [3, 3], [5, 5]]);
+        assert_eq!(bootstrap.rank_intervals(false), [[1, 1], [3, 4], [3, 4], [1, 1], [5, 5]]);
+        assert_eq!(bootstrap.interval(4), None);
+    }
+
+    #[test]
+    fn the_paired_test_agrees_with_counting_every_signing() {
+        for seed in 0..10 {
+            let (first, second) = (series(11, 0.1, seed), series(11, 0.0, seed + 100));
+            let total = |signs: usize| {
+                let sign = |image: usize| if signs >> image & 1 == 0 { 1.0 } else { -1.0 };
+                (0..11).map(|image| sign(image) * (first[image].sum - second[image].sum)).sum::<f64>().abs()
+            };
+            let exact = (0..2048).filter(|&signs| total(signs) >= total(0)).count() as f64 / 2048.0;
+            assert!((paired_p_value(&first, &second, 20_000, seed) - exact).abs() < 0.015);
+            assert_eq!(paired_p_value(&first, &first, 100, seed), 1.0);
+        }
+    }
+}

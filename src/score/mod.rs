@@ -1,1 +1,17 @@
+//! Errors and rates of found landmarks against true ones. `docs/scoring.md` defines each figure.
 
+mod classes;
+mod comparison;
+mod errors;
+mod hints;
+mod options;
+mod summary;
+mod truth;
+
+pub use classes::ClassScore;
+pub use comparison::Comparison;
+pub use errors::{Errors, Metric, Outcome};
+pub use hints::Hint;
+pub use options::{Limits, Missing, ScoreOptions};
+pub use summary::{Figures, ImageScore, Intervals, LandmarkScore, Score};
+pub use truth::Truth;

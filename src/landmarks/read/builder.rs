@@ -11,8 +11,8 @@ use crate::geometry::{Point, Spacing};
 use crate::landmarks::labels::{self, Key};
 use crate::landmarks::{Faults, LandmarkSet, Tracing, names};
 
-const MAX_LANDMARKS: usize = 1000;
-const MAX_IMAGES: usize = 1_000_000;
+pub const MAX_LANDMARKS: usize = 1000;
+pub const MAX_IMAGES: usize = 1_000_000;
 /// Images times landmarks.
 const MAX_POINTS: usize = 20_000_000;
 const MAX_NAME_BYTES: usize = 1000;
@@ -102,6 +102,12 @@ impl Builder {
             Ok(false) => {}
             Ok(true) => self.fault(place, "its spacing differs from the one given before for this image"),
             Err(error) => self.fault(place, error),
+        }
+    }
+
+    pub fn size(&mut self, image: Option<usize>, size: Option<[usize; 2]>) {
+        if let Some(image) = image {
+            self.images[image].size = size;
         }
     }
 

@@ -3,7 +3,9 @@
 mod archive;
 mod builder;
 mod delimited;
+mod json;
 mod layout;
+mod slicer;
 
 use std::io::Read;
 use std::path::Path;
@@ -68,6 +70,10 @@ fn read_text(builder: &mut Builder, name: &str, bytes: &[u8]) {
         builder.fault(Place::file(name), "the file is empty");
     } else if text.contains('\0') {
         builder.fault(Place::file(name), "this is not a landmark file: save it as CSV, xlsx or JSON");
+    } else if json::is_json(&text) {
+        json::read(builder, name, &text);
+    } else if slicer::is_fcsv(&text) {
+        slicer::read_fcsv(builder, name, &text);
     } else {
         delimited::read(builder, name, &Table::readings(&text).collect::<Vec<_>>());
     }

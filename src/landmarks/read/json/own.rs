@@ -1,0 +1,26 @@
+//! sella's own results: a detection, or a job that holds one.
+
+use super::piece::{Object, Outcome};
+use super::plain;
+use crate::geometry::Spacing;
+use crate::landmarks::read::{Builder, Place};
+
+pub fn read(builder: &mut Builder, place: Place, object: &Object) -> Outcome {
+    let inner = object.get("result").map(Object::of).transpose()?;
+    let result = inner.as_ref().unwrap_or(object);
+    if result.get("landmarks").is_none() && object.get("error").is_some() {
+        // The film was refused, so it is missing from the set.
+        return Ok(());
+    }
+    let points = result.need("landmarks")?;
+    let name = object.text(&["file", "image_path", "image", "reference"]);
+    let image = builder.new_image(place, name.as_deref().unwrap_or(place.file));
+    if let Some(film) = result.get("image").and_then(|film| Object::of(film).ok()) {
+        builder.size(image, film.size(["width", "height"]));
+        if let Some(spacing) = film.get("spacing_mm") {
+            let spacing: Spacing = serde_json::from_str(spacing.get()).map_err(|_| "spacing_mm needs x and y")?;
+            builder.spacing(place, image, Spacing::new(spacing.x(), spacing.y()));
+        }
+    }
+    plain::read_points(builder, place, image, points)
+}

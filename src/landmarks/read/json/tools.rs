@@ -1,0 +1,128 @@
+//! The JSON of other programs.
+
+use std::collections::{HashMap, HashSet};
+
+use super::piece::{self, Object, Outcome, Piece};
+use crate::landmarks::names;
+use crate::landmarks::read::builder::MAX_LANDMARKS;
+use crate::landmarks::read::slicer::Markups;
+use crate::landmarks::read::{Builder, Place};
+
+pub fn grand_challenge(builder: &mut Builder, place: Place, file: &Object) -> Outcome {
+    each_object(builder, place, "point", file.need("points")?, |builder, place, point| {
+        let [x, y, z] = triple(point.need("point")?)?;
+        let number = piece::coordinate(z)?.filter(|z| z.fract() == 0.0).ok_or("z must be the image's number")?;
+        let image = builder.image(place, &point.text(&["image"]).unwrap_or_else(|| number.to_string()));
+        let column = builder.column(place, &point.text(&["name"]).unwrap_or_default());
+        builder.point(place, image, column, [x, y].map(piece::coordinate));
+        if let Some(scale) = point.text(&["scale"]) {
+            builder.spacing(place, image, scale.parse());
+        }
+        Ok(())
+    })
+}
+
+pub fn coco(builder: &mut Builder, place: Place, file: &Object) -> Outcome {
+    let (mut images, mut categories, mut annotated) = (HashMap::new(), HashMap::new(), HashSet::new());
+    each_object(builder, place, "image", file.need("images")?, |builder, place, entry| {
+        let image = builder.new_image(place, &entry.text(&["file_name", "id"]).unwrap_or_default());
+        builder.size(image, entry.size(["width", "height"]));
+        images.insert(entry.text(&["id"]), image).map_or(Ok(()), |_| Err("its id is repeated".into()))
+    })?;
+    if let Some(list) = file.get("categories") {
+        each_object(builder, place, "category", list, |_, _, category| {
+            let labels = category.get("keypoints").map_or(Ok(Vec::new()), |list| piece::items(list, MAX_LANDMARKS))?;
+            categories.insert(category.text(&["id"]), labels);
+            Ok(())
+        })?;
+    }
+    each_object(builder, place, "annotation", file.need("annotations")?, |builder, place, annotation| {
+        let Some(points) = annotation.get("keypoints") else { return Ok(()) };
+        let (id, category) = (annotation.text(&["image_id"]), annotation.text(&["category_id"]));
+        let image = *images.get(&id).ok_or("its image_id is not among the images")?;
+        let labels = categories.get(&category).map_or(&[][..], Vec::as_slice);
+        if !annotated.insert((id, category)) {
+            return Err("its image has another annotation already: keep one".into());
+        }
+        keypoints(builder, place, image, labels, points)
+    })
+}
+
+/// An item of the list that COCO's evaluation takes as results.
+pub fn coco_result(builder: &mut Builder, place: Place, result: &Object) -> Outcome {
+    let image = builder.new_image(place, &result.text(&["image_id"]).unwrap_or_default());
+    keypoints(builder, place, image, &[], result.need("keypoints")?)
+}
+
+fn keypoints(builder: &mut Builder, place: Place, image: Option<usize>, labels: &[Piece], list: Piece) -> Outcome {
+    let values = piece::items(list, 3 * MAX_LANDMARKS)?;
+    let (triples, rest) = values.as_chunks();
+    if !rest.is_empty() || (!labels.is_empty() && labels.len() != triples.len()) {
+        return Err(format!("it has {} values, but needs x, y and v for each keypoint", values.len()));
+    }
+    for (index, &[x, y, visibility]) in triples.iter().enumerate() {
+        let label = labels.get(index).and_then(|label| piece::text(label)).unwrap_or_else(|| (index + 1).to_string());
+        let column = builder.column(place, &label);
+        if piece::coordinate(visibility)? != Some(0.0) {
+            builder.point(place, image, column, [x, y].map(piece::coordinate));
+        }
+    }
+    Ok(())
+}
+
+pub fn labelme(builder: &mut Builder, place: Place, file: &Object) -> Outcome {
+    // The image's own name, in the folder of this file, since that folder tells equal names apart.
+    let path = file.text(&["imagePath"]).unwrap_or_default();
+    let folder = place.file.trim_end_matches(|c| c != '/' && c != '\\');
+    let name = names::parts(&path).next_back().map_or_else(|| place.file.into(), |name| format!("{folder}{name}"));
+    let image = builder.new_image(place, &name);
+    builder.size(image, file.size(["imageWidth", "imageHeight"]));
+    each_object(builder, place, "shape", file.need("shapes")?, |builder, place, shape| {
+        // Lines and outlines, such as a ruler's, aren't landmarks.
+        if shape.text(&["shape_type"]).is_none_or(|kind| kind == "point") {
+            let point = *piece::items(shape.need("points")?, 1)?.first().ok_or("it has no point")?;
+            let column = builder.column(place, &shape.text(&["label"]).unwrap_or_default());
+            builder.point(place, image, column, piece::point(point));
+        }
+        Ok(())
+    })
+}
+
+pub fn slicer(builder: &mut Builder, place: Place, file: &Object) -> Outcome {
+    let mut markups = Markups::new(builder, place);
+    each_object(builder, place, "markup", file.need("markups")?, |builder, place, markup| {
+        if markup.text(&["type"]).is_some_and(|kind| kind != "Fiducial") {
+            return Ok(());
+        }
+        markups.set_system(&markup.text(&["coordinateSystem"]).unwrap_or("LPS".into()))?;
+        each_object(builder, place, "control point", markup.need("controlPoints")?, |builder, place, point| {
+            let position = match point.text(&["positionStatus"]).as_deref() {
+                None | Some("defined") => triple(point.need("position")?)?.map(piece::coordinate),
+                _ => [const { Ok(None) }; 3],
+            };
+            markups.add(builder, place, &point.text(&["label"]).unwrap_or_default(), position);
+            Ok(())
+        })
+    })
+}
+
+fn triple(list: Piece<'_>) -> Outcome<[Piece<'_>; 3]> {
+    serde_json::from_str(list.get()).map_err(|_| format!("{:.40} is not [x, y, z]", list.get()))
+}
+
+/// Reads a list of objects. One that fails gets a fault with its place, and the rest are still read.
+fn each_object<'a>(
+    builder: &mut Builder,
+    place: Place,
+    unit: &'static str,
+    list: Piece<'a>,
+    mut read: impl FnMut(&mut Builder, Place, &Object<'a>) -> Outcome,
+) -> Outcome {
+    piece::each(list, |number, _, item| {
+        let place = place.at(unit, number);
+        if let Err(cause) = Object::of(item).and_then(|object| read(builder, place, &object)) {
+            builder.fault(place, cause);
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,112 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Comparison, Missing, ScoreOptions};
+use crate::error::{Code, Error, Result};
+use crate::geometry::Spacing;
+use crate::landmarks::{self, Faults, Format, LandmarkSet, Match, Spacings, Tracing};
+
+/// True points, each image with its spacing: checked once, and then good for any number of submissions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Truth {
+    set: LandmarkSet,
+    spacings: Vec<Spacing>,
+}
+
+impl Truth {
+    /// With no `spacings`, the set must state every image's. A submission's own is never used.
+    pub fn new(set: LandmarkSet, spacings: Option<&Spacings>) -> Result<Self> {
+        let stated = || set.images.iter().map(|image| image.spacing).collect::<Option<_>>();
+        let spacings = match spacings {
+            Some(spacings) => spacings.all(&set.names())?,
+            None => stated().ok_or_else(|| {
+                let cure = "give millimetres per pixel (0.1 for the ISBI films), or a table of image,spacing_mm";
+                Error::new(Code::SpacingRequired, format!("the truth doesn't state the pixel spacing: {cure}"))
+            })?,
+        };
+        Ok(Self { set, spacings })
+    }
+
+    pub fn set(&self) -> &LandmarkSet {
+        &self.set
+    }
+
+    pub fn spacings(&self) -> &[Spacing] {
+        &self.spacings
+    }
+
+    /// A wide table with the images and landmarks, and no points.
+    pub fn template(&self) -> Result<Vec<u8>> {
+        landmarks::write(&self.blank(), Format::Csv)
+    }
+
+    /// Checks only a submission's form, as a challenge does. Faults name images and landmarks, never a true position.
+    pub fn check(&self, submission: &LandmarkSet) -> Result<()> {
+        self.compare(submission, &ScoreOptions::default()).map(drop)
+    }
+
+    /// Pairs a submission's points with the true ones, or gives the faults of [`Self::check`].
+    pub fn compare(&self, submission: &LandmarkSet, options: &ScoreOptions) -> Result<Comparison<'_>> {
+        let rows = landmarks::match_names(&self.set.names(), &submission.names());
+        let columns = submission.columns(&self.set.labels);
+        let mut found = self.blank();
+        for (image, row) in found.images.iter_mut().zip(&rows) {
+            if let Some(row) = row.found() {
+                let point = |column: &Option<usize>| submission.images[row].points[(*column)?];
+                image.points.iter_mut().zip(&columns).for_each(|(slot, column)| *slot = point(column));
+            }
+        }
+        let mut faults = Faults::default();
+        if !options.ignore_extra {
+            add_extra(&mut faults, submission, &rows, &columns);
+        }
+        for (image, _) in self.set.images.iter().zip(&rows).filter(|(_, row)| **row == Match::Ambiguous) {
+            faults.add(format_args!("image {} can't be told from others of its name: give its folder too", image.name));
+        }
+        if options.missing == Missing::Refuse {
+            self.add_missing(&mut faults, &found, &rows, &columns);
+        }
+        faults.finish(
+            Code::InvalidLandmarks,
+            "the submission must have the truth's images and landmarks, and no others",
+        )?;
+        Ok(Comparison::new(self, found, options.clone()))
+    }
+
+    fn add_missing(&self, faults: &mut Faults, found: &LandmarkSet, rows: &[Match], columns: &[Option<usize>]) {
+        let needed = |column: &usize| self.set.images.iter().any(|image| image.points[*column].is_some());
+        for column in (0..columns.len()).filter(|&column| columns[column].is_none()).filter(needed) {
+            faults.add(format_args!("landmark {} is missing from every image", self.set.describe(column)));
+        }
+        for ((truth, found), row) in self.set.images.iter().zip(&found.images).zip(rows) {
+            let gap = |&column: &usize| truth.points[column].is_some() && found.points[column].is_none();
+            let gaps: Vec<_> = (0..columns.len()).filter(gap).collect();
+            if *row == Match::Missing && !gaps.is_empty() {
+                faults.add(format_args!("image {} is missing", truth.name));
+            } else if row.found().is_some() && gaps.iter().any(|&column| columns[column].is_some()) {
+                let labels: Vec<_> = gaps.into_iter().map(|column| self.set.describe(column)).collect();
+                faults.add(format_args!("image {} is missing landmark {}", truth.name, labels.join(", ")));
+            }
+        }
+    }
+
+    fn blank(&self) -> LandmarkSet {
+        let blank = |image: &Tracing| Tracing::new(&image.name, vec![None; image.points.len()]);
+        LandmarkSet { labels: self.set.labels.clone(), images: self.set.images.iter().map(blank).collect() }
+    }
+}
+
+fn add_extra(faults: &mut Faults, submission: &LandmarkSet, rows: &[Match], columns: &[Option<usize>]) {
+    for column in (0..submission.labels.len()).filter(|&column| !columns.contains(&Some(column))) {
+        let cure = if submission.labels[column] == "0" { " (are the landmarks numbered from 0?)" } else { "" };
+        faults.add(format_args!("landmark {} is extra: the truth doesn't have it{cure}", submission.describe(column)));
+    }
+    let mut used = vec![false; submission.images.len()];
+    rows.iter().filter_map(|row| row.found()).for_each(|row| used[row] = true);
+    let extra = || submission.images.iter().zip(&used).filter(|(_, used)| !**used);
+    // Where no name fits, one line says more than a full list, which would hide the names that are wanted.
+    if !used.contains(&true) && used.len() > 1 {
+        let (count, first) = (used.len(), &submission.images[0].name);
+        return faults.add(format_args!("none of its {count} images, such as {first}, is in the truth"));
+    }
+    extra().for_each(|(image, _)| faults.add(format_args!("image {} is extra: the truth doesn't have it", image.name)));
+}
