@@ -1,1 +1,6 @@
+//! Overlays, charts and reports.
 
+pub mod chart;
+pub mod rings;
+pub mod svg;
+pub mod text;
