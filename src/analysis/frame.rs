@@ -3,6 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use crate::geometry::{Affine, Point, Spacing};
+use crate::landmarks::catalog;
 
 /// The frame in which formulas are written: y down, the face to the right, square pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,7 +40,15 @@ impl Frame {
         let upright = flip.then(&Affine { x: exact(back.x), y: exact(back.y), ..back });
         Self { upright, facing_known, size: fit.scale(), misfit: error / fit.scale() }
     }
+
+    /// The catalogue's points in this frame. A missing one is not a number, and so is any value built on it.
+    pub(super) fn place(&self, points: &[Option<Point>]) -> Head {
+        let at = |index: usize| points.get(index).copied().flatten().unwrap_or(Point::new(f64::NAN, f64::NAN));
+        std::array::from_fn(|index| self.upright.apply(at(index)))
+    }
 }
+
+pub(super) type Head = [Point; catalog::ALL.len()];
 
 /// Points that spread less than this about their best line can lie on either side of it in a real head.
 const MIN_BREADTH_MM: f64 = 7.0;
@@ -53,7 +62,7 @@ fn breadth(points: impl Iterator<Item = Point> + Clone) -> f64 {
 }
 
 /// A sketch of an upright adult head in millimetres from Sella, in the catalogue's order. No value is taken from it.
-pub const SCHEMATIC_HEAD: [Point; 27] = [
+pub const SCHEMATIC_HEAD: Head = [
     Point::new(0.0, 0.0),
     Point::new(68.0, -8.0),
     Point::new(55.0, 21.0),

@@ -1,19 +1,17 @@
 //! The eight measurements of the ISBI 2015 challenge, and their classes, which are not clinical norms.
 
-use super::Frame;
 use super::terms::{angle, settled, turn};
+use super::{Frame, Unit};
 use crate::geometry::{Point, Spacing};
 
 /// The values in the order of [`MEASURES`], from pixels in the catalogue's order. The head may lie any way.
 /// A value is `None` if it lacks a point, or the spacing, or if the two ends of one of its lines coincide.
 pub fn values(points: &[Option<Point>], spacing: Option<Spacing>) -> [Option<f64>; 8] {
     let frame = Frame::of(points, spacing);
-    let at = |index: usize| points.get(index).copied().flatten();
-    let upright: [Point; 19] =
-        std::array::from_fn(|index| at(index).map_or(Point::new(f64::NAN, f64::NAN), |p| frame.upright.apply(p)));
+    let upright = frame.place(points);
     MEASURES.each_ref().map(|measure| {
         let value = (measure.formula)(&upright);
-        let blocked = (measure.length && spacing.is_none()) || (measure.signed && !frame.facing_known);
+        let blocked = (measure.unit == Unit::Mm && spacing.is_none()) || (measure.signed && !frame.facing_known);
         (value.is_finite() && !blocked).then(|| settled(value))
     })
 }
@@ -31,8 +29,10 @@ pub struct Measure {
     normal: [f64; 2],
     class_below: u8,
     class_above: u8,
-    /// In millimetres.
-    pub(super) length: bool,
+    pub(super) name: &'static str,
+    pub(super) unit: Unit,
+    /// The landmark numbers that the formula joins.
+    pub(super) lines: &'static [[usize; 2]],
     /// Needs to know which way the face looks.
     pub(super) signed: bool,
     pub(super) formula: fn(&[Point]) -> f64,
@@ -41,7 +41,7 @@ pub struct Measure {
 impl Measure {
     pub fn class(&self, value: f64) -> u8 {
         match value {
-            0.0 if self.length => 2,
+            0.0 if self.unit == Unit::Mm => 2,
             _ if value < self.normal[0] => self.class_below,
             _ if value > self.normal[1] => self.class_above,
             _ => 1,
@@ -55,20 +55,25 @@ impl Measure {
 }
 
 /// In the order of the challenge's label files.
+#[rustfmt::skip]
 pub static MEASURES: [Measure; 8] = [
-    measure("ANB", [3.2, 5.7], [3, 2], |p| sna(p) - snb(p)),
-    measure("SNB", [74.6, 78.7], [2, 3], snb),
-    measure("SNA", [79.4, 83.2], [3, 2], sna),
-    Measure { signed: true, ..measure("ODI", [68.4, 80.5], [3, 2], odi) },
-    Measure { signed: true, ..measure("APDI", [77.6, 85.2], [2, 3], apdi) },
-    measure("FHI", [0.65, 0.75], [3, 2], |p| line(p, 1, 10).length() / line(p, 2, 8).length()),
-    measure("FHA", [26.8, 31.4], [3, 2], |p| angle(line(p, 1, 2), line(p, 10, 9))),
-    Measure { length: true, signed: true, ..measure("MW", [2.0, 4.5], [3, 4], mw) },
+    Measure { id: "ANB", name: "ANB", unit: Unit::Deg, normal: [3.2, 5.7], class_below: 3, class_above: 2,
+        signed: false, lines: &[[2, 1], [2, 5], [2, 6]], formula: |p| sna(p) - snb(p) },
+    Measure { id: "SNB", name: "SNB", unit: Unit::Deg, normal: [74.6, 78.7], class_below: 2, class_above: 3,
+        signed: false, lines: &[[2, 1], [2, 6]], formula: snb },
+    Measure { id: "SNA", name: "SNA", unit: Unit::Deg, normal: [79.4, 83.2], class_below: 3, class_above: 2,
+        signed: false, lines: &[[2, 1], [2, 5]], formula: sna },
+    Measure { id: "ODI", name: "Overbite depth indicator", unit: Unit::Deg, normal: [68.4, 80.5], class_below: 3,
+        class_above: 2, signed: true, lines: &[[8, 10], [6, 5], [4, 3], [17, 18]], formula: odi },
+    Measure { id: "APDI", name: "Anteroposterior dysplasia indicator", unit: Unit::Deg, normal: [77.6, 85.2],
+        class_below: 2, class_above: 3, signed: true, lines: &[[4, 3], [2, 7], [5, 6], [17, 18]], formula: apdi },
+    Measure { id: "FHI", name: "Facial height index", unit: Unit::Ratio, normal: [0.65, 0.75], class_below: 3,
+        class_above: 2, signed: false, lines: &[[1, 10], [2, 8]], formula: fhi },
+    Measure { id: "FHA", name: "Facial height angle", unit: Unit::Deg, normal: [26.8, 31.4], class_below: 3,
+        class_above: 2, signed: false, lines: &[[1, 2], [10, 9]], formula: fha },
+    Measure { id: "MW", name: "Modified Wits", unit: Unit::Mm, normal: [2.0, 4.5], class_below: 3, class_above: 4,
+        signed: true, lines: &[[11, 12]], formula: mw },
 ];
-
-const fn measure(id: &'static str, normal: [f64; 2], classes: [u8; 2], formula: fn(&[Point]) -> f64) -> Measure {
-    Measure { id, normal, class_below: classes[0], class_above: classes[1], length: false, signed: false, formula }
-}
 
 /// The vector between two landmarks, by their numbers.
 fn line(points: &[Point], from: usize, to: usize) -> Point {
@@ -93,6 +98,14 @@ fn odi(p: &[Point]) -> f64 {
 
 fn apdi(p: &[Point]) -> f64 {
     angle(line(p, 3, 4), line(p, 2, 7)) - turn(line(p, 2, 7), line(p, 5, 6)) + palatal_plane(p)
+}
+
+fn fhi(p: &[Point]) -> f64 {
+    line(p, 1, 10).length() / line(p, 2, 8).length()
+}
+
+fn fha(p: &[Point]) -> f64 {
+    angle(line(p, 1, 2), line(p, 10, 9))
 }
 
 fn mw(p: &[Point]) -> f64 {

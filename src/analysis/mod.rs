@@ -1,7 +1,18 @@
-//! Measurements, norms and classes.
+//! Measurements, norms and classes. `docs/analysis.md` describes the files that define them.
 
+mod file;
+mod findings;
+mod formula;
 mod frame;
 pub mod isbi;
+mod library;
+mod measurement;
+mod norm;
 mod terms;
 
+pub use findings::{AnalysisResult, Findings, Subject};
+pub use formula::Unit;
 pub use frame::{Frame, SCHEMATIC_HEAD};
+pub use library::Analyses;
+pub use measurement::{Measurement, TracedPoint};
+pub use norm::{AnalysisRow, Enlargement, Level, Sex};

@@ -1,0 +1,151 @@
+//! Formulas, built from a few geometric terms.
+
+mod parse;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::frame::Head;
+use super::isbi;
+use super::terms::{angle, turn};
+use crate::geometry::Point;
+
+#[derive(Clone, Debug)]
+pub struct Formula {
+    term: Term,
+    pub unit: Unit,
+    pub needs: Needs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = MeasurementUnit)]
+pub enum Unit {
+    Deg,
+    Mm,
+    Ratio,
+    Percent,
+}
+
+/// What a formula is built on.
+#[derive(Clone, Debug, Default)]
+pub struct Needs {
+    /// Places in the catalogue, rising.
+    pub landmarks: Vec<usize>,
+    /// The lines that a tracing of it shows.
+    pub lines: Vec<Line>,
+    pub spacing: bool,
+    pub facing: bool,
+    /// The count of terms, with those of the measurements that it names.
+    size: usize,
+}
+
+impl Formula {
+    pub fn of_isbi(measure: &isbi::Measure) -> Self {
+        let mut landmarks: Vec<usize> = measure.lines.as_flattened().iter().map(|number| number - 1).collect();
+        landmarks.sort_unstable();
+        landmarks.dedup();
+        let line = |&[from, to]: &[usize; 2]| Line::Through(Place::Landmark(from - 1), Place::Landmark(to - 1));
+        let lines = measure.lines.iter().map(line).collect();
+        let needs = Needs { landmarks, lines, spacing: measure.unit == Unit::Mm, facing: measure.signed, size: 1 };
+        Self { term: Term::Fixed(measure.formula), unit: measure.unit, needs }
+    }
+
+    pub fn value(&self, head: &Head) -> f64 {
+        self.term.value(head)
+    }
+}
+
+impl Unit {
+    /// As printed after a number.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Deg => "°",
+            Self::Mm => "mm",
+            Self::Ratio => "",
+            Self::Percent => "%",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Term {
+    Number(f64),
+    Fixed(fn(&[Point]) -> f64),
+    Length(Line),
+    Ahead(Place, Line),
+    OfLines(fn(Point, Point) -> f64, Line, Line),
+    Arithmetic(fn(f64, f64) -> f64, Box<Term>, Box<Term>),
+}
+
+impl Term {
+    fn value(&self, head: &Head) -> f64 {
+        match self {
+            Self::Number(number) => *number,
+            Self::Fixed(formula) => formula(head),
+            Self::Length(line) => line.vector(head).length(),
+            Self::Ahead(place, line) => {
+                let [from, to] = line.ends(head);
+                -across(place.at(head) - from, to - from)
+            }
+            Self::OfLines(term, first, second) => term(first.vector(head), second.vector(head)),
+            Self::Arithmetic(operator, left, right) => operator(left.value(head), right.value(head)),
+        }
+    }
+}
+
+/// The terms that take two lines: name, function, unit, and whether mirroring changes the sign.
+type LineTerm = (&'static str, fn(Point, Point) -> f64, Unit, bool);
+const LINE_TERMS: [LineTerm; 4] = [
+    ("angle", angle, Unit::Deg, false),
+    ("turn", turn, Unit::Deg, true),
+    ("along", along, Unit::Mm, false),
+    ("across", across, Unit::Mm, true),
+];
+
+fn along(vector: Point, direction: Point) -> f64 {
+    direction.dot(vector) / direction.length()
+}
+
+fn across(vector: Point, direction: Point) -> f64 {
+    direction.cross(vector) / direction.length()
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Line {
+    Through(Place, Place),
+    /// From the place, a quarter turn clockwise of the line, and as long.
+    Perpendicular(Place, Box<Line>),
+}
+
+impl Line {
+    pub fn ends(&self, head: &Head) -> [Point; 2] {
+        match self {
+            Self::Through(from, to) => [from.at(head), to.at(head)],
+            Self::Perpendicular(from, line) => {
+                let (from, base) = (from.at(head), line.vector(head));
+                [from, from + Point::new(-base.y, base.x)]
+            }
+        }
+    }
+
+    fn vector(&self, head: &Head) -> Point {
+        let [from, to] = self.ends(head);
+        to - from
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    Landmark(usize),
+    Middle(Box<[Place; 2]>),
+}
+
+impl Place {
+    fn at(&self, head: &Head) -> Point {
+        match self {
+            Self::Landmark(index) => head[*index],
+            Self::Middle(ends) => (ends[0].at(head) + ends[1].at(head)) / 2.0,
+        }
+    }
+}
