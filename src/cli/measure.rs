@@ -1,8 +1,216 @@
-use crate::error::{Error, Result};
+//! `sella measure`, and the options that `sella detect` shares with it.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::{print, print_json, read_file, report, write_file};
+use crate::analysis::Analyses;
+use crate::error::{Code, Error, Result};
+use crate::geometry::Spacing;
+use crate::imaging::{self, Film, Grey, SpacingSource};
+use crate::landmarks::{self, LandmarkSet, Spacings, Tracing};
+use crate::tasks::detect::ImageInfo;
+use crate::tasks::measure::{self, Measured, Patient, ReportDetails};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A file, folder or zip of tracings, in any format that `sella score` reads
+    landmarks: PathBuf,
+    /// Millimetres per pixel, or a table of image,spacing_mm. Without it, the tracing's or the DICOM film's own
+    #[arg(long, value_name = "MM")]
+    spacing: Option<String>,
+    /// Measure only this image's tracing
+    #[arg(long, value_name = "IMAGE")]
+    only: Option<String>,
+    /// The traced film, or a folder of the films, for the pictures and for DICOM's spacing and patient
+    #[arg(long, value_name = "PATH", alias = "image")]
+    images: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t = Format::Json)]
+    format: Format,
+    #[command(flatten)]
+    clinic: ClinicArgs,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    Err(Error::internal("this command is not built yet"))
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// One object a line
+    Json,
+    /// One row for each measurement in each analysis
+    Csv,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let analyses = args.clinic.analyses()?;
+    let set = read_set(&args.landmarks, args.only.as_deref())?;
+    let stems = args.clinic.prepare(&set.names())?;
+    let spacings = args.spacing.as_deref().map(Spacings::from_argument).transpose()?.map(|all| all.each(&set.names()));
+    let films = args.images.as_deref().map(|path| locate_films(&set, path)).transpose()?;
+    if let Format::Csv = args.format {
+        print(measure::CSV_HEADER)?;
+    }
+    let mut failures = 0;
+    for (index, tracing) in set.images.iter().enumerate() {
+        let work = || {
+            let film = films.as_ref().map(|paths| imaging::decode(&read_file(&paths[index])?)).transpose()?;
+            let spacing = spacings.as_ref().and_then(|each| each[index]).or(tracing.spacing);
+            let image = image_info(tracing, spacing, film.as_ref())?;
+            let patient = args.clinic.patient(film.as_ref())?;
+            let detection = measure::from_tracing(&set.in_catalog_order(tracing), image)?;
+            let measured = measure::measure(detection, &analyses, &patient);
+            let grey = film.as_ref().map(|film| &film.grey);
+            args.clinic.write(&stems[index], &tracing.name, &measured, grey, &patient).map(|()| measured)
+        };
+        match (work(), args.format) {
+            (Ok(result), Format::Json) => print_json(&Line { file: &tracing.name, result })?,
+            (Ok(result), Format::Csv) => print(measure::csv_rows(&tracing.name, &result)?)?,
+            (Err(error), _) if set.images.len() == 1 => return Err(error),
+            (Err(error), _) => {
+                report(&error.about(&tracing.name));
+                failures += 1;
+            }
+        }
+    }
+    match failures {
+        0 => Ok(()),
+        _ => Err(Error::new(Code::InvalidLandmarks, format!("{failures} of {} tracings failed", set.images.len()))),
+    }
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    file: &'a str,
+    #[serde(flatten)]
+    result: Measured,
+}
+
+fn read_set(path: &Path, only: Option<&str>) -> Result<LandmarkSet> {
+    let mut set = landmarks::read_path(path)?;
+    let refusal = |cause: &str| Error::new(Code::InvalidLandmarks, cause).about(path.display());
+    if (0..set.labels.len()).all(|column| set.landmark(column).is_none()) {
+        return Err(refusal("no point is a known landmark: label them by number, symbol or name, such as 1, S or Sella"));
+    }
+    if let Some(name) = only {
+        let index = landmarks::match_names(&[name], &set.names())[0].found();
+        let index = index.ok_or_else(|| refusal("no single tracing has the name given with --only"))?;
+        set.images = vec![set.images.swap_remove(index)];
+    }
+    Ok(set)
+}
+
+fn locate_films(set: &LandmarkSet, path: &Path) -> Result<Vec<PathBuf>> {
+    match set.images.len() {
+        _ if path.is_dir() => landmarks::locate_images(set, &landmarks::image_files(path)?),
+        1 => Ok(vec![path.to_owned()]),
+        _ => Err(Error::new(Code::InvalidField, "there are several tracings: give --images a folder, or use --only")),
+    }
+}
+
+fn image_info(tracing: &Tracing, spacing: Option<Spacing>, film: Option<&Film>) -> Result<ImageInfo> {
+    let Some(film) = film else {
+        let [width, height] = tracing.size.unwrap_or_default();
+        let spacing_source = spacing.map(|_| SpacingSource::Request);
+        return Ok(ImageInfo { width, height, spacing_mm: spacing, spacing_source });
+    };
+    let (width, height) = (film.grey.width(), film.grey.height());
+    if let Some([x, y]) = tracing.size.filter(|&size| size != [width, height]) {
+        let cause = format!("the tracing is of a film of {x} x {y} pixels, and this one has {width} x {height}");
+        return Err(Error::new(Code::InvalidLandmarks, format!("{cause}: give the film that was traced")));
+    }
+    let scale = imaging::choose_scale(film, spacing, None, None);
+    Ok(ImageInfo { width, height, spacing_mm: scale.spacing, spacing_source: scale.source })
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Patient, analyses and reports")]
+pub(super) struct ClinicArgs {
+    #[arg(long, value_name = "ID")]
+    patient_id: Option<String>,
+    #[arg(long, value_name = "NAME")]
+    patient_name: Option<String>,
+    /// female, male or other. With the age, it picks the norms
+    #[arg(long)]
+    sex: Option<String>,
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    birth_date: Option<String>,
+    /// The film's date
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    taken_at: Option<String>,
+    /// A folder of your own analyses and norms
+    #[arg(long, value_name = "DIR")]
+    analyses: Option<PathBuf>,
+    /// Write each image's report, overlays and measurements into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Write only these into --out
+    #[arg(long, value_enum, value_delimiter = ',', value_name = "KINDS", requires = "out")]
+    write: Vec<Output>,
+    /// The analysis whose lines the pictures show, or all, or none [default: Steiner]
+    #[arg(long, value_name = "ANALYSIS", requires = "out")]
+    lines: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Output {
+    Pdf,
+    Png,
+    Svg,
+    Csv,
+}
+
+impl ClinicArgs {
+    pub fn analyses(&self) -> Result<Analyses> {
+        Analyses::load(self.analyses.as_deref())
+    }
+
+    /// Checks the options against the images' names, and gives each image the stem of its files.
+    pub fn prepare(&self, names: &[impl AsRef<str>]) -> Result<Vec<String>> {
+        self.patient(None)?;
+        if names.len() > 1 && (self.patient_id.is_some() || self.patient_name.is_some()) {
+            let cause = format!("a patient's id or name would go on all {} images: give just one", names.len());
+            return Err(Error::new(Code::InvalidField, cause));
+        }
+        let plain = |name: &str| name.replace(|c: char| !c.is_alphanumeric() && !"-. ".contains(c), "_");
+        let stem = |name: &str| plain(&Path::new(name).file_stem().unwrap_or_default().to_string_lossy());
+        let distinct = |stems: &Vec<String>| {
+            stems.iter().map(|stem| stem.to_lowercase()).collect::<HashSet<_>>().len() == stems.len()
+        };
+        // Where the stems collide, the whole paths tell the files apart, or else the images' places in the list.
+        let all = |of: &dyn Fn(usize, &str) -> String| names.iter().zip(1..).map(|(n, i)| of(i, n.as_ref())).collect();
+        let choices = [all(&|_, name| stem(name)), all(&|_, name| plain(name).trim_start_matches(['.', '_']).into())];
+        Ok(choices.into_iter().find(distinct).unwrap_or_else(|| all(&|place, name| format!("{place}-{}", stem(name)))))
+    }
+
+    /// The options, over what a DICOM film says.
+    pub fn patient(&self, film: Option<&Film>) -> Result<Patient> {
+        let values = [&self.patient_id, &self.patient_name, &self.sex, &self.birth_date, &self.taken_at];
+        let given = Patient::FIELDS.into_iter().zip(values).filter_map(|(field, text)| Some((field, text.as_deref()?)));
+        film.map_or_else(Patient::default, |film| film.patient.clone().into()).with(given)
+    }
+
+    /// Writes what `--out` asks for, if anything.
+    pub fn write(&self, stem: &str, name: &str, result: &Measured, film: Option<&Grey>, patient: &Patient) -> Result<()> {
+        let Some(folder) = &self.out else { return Ok(()) };
+        let wanted = |output| self.write.is_empty() || self.write.contains(&output);
+        // The endings keep the files from overwriting a film or a tracing in the same folder.
+        let save = |ending: &str, bytes: Vec<u8>| write_file(&folder.join(format!("{stem}-{ending}")), bytes);
+        let lines = self.lines.as_deref();
+        if wanted(Output::Png) && (film.is_some() || !self.write.is_empty()) {
+            let film = film.ok_or_else(|| Error::new(Code::MissingField, "a PNG needs the film: give --images"))?;
+            save("overlay.png", measure::overlay_png(result, film, lines)?)?;
+        }
+        if wanted(Output::Svg) {
+            save("overlay.svg", measure::overlay_svg(result, film, lines)?.into_bytes())?;
+        }
+        if wanted(Output::Pdf) {
+            let film_label = Some(name.to_owned());
+            let details = ReportDetails { film_label, analysis: self.lines.clone(), ..ReportDetails::default() };
+            save("report.pdf", measure::report_pdf(result, film, patient, &details)?)?;
+        }
+        if wanted(Output::Csv) {
+            save("measurements.csv", measure::csv(name, result)?)?;
+        }
+        Ok(())
+    }
 }
