@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t = Format::Json)]
     format: Format,
     #[command(flatten)]
-    clinic: ClinicArgs,
+    clinic: Box<ClinicArgs>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -89,7 +89,9 @@ fn read_set(path: &Path, only: Option<&str>) -> Result<LandmarkSet> {
     let mut set = landmarks::read_path(path)?;
     let refusal = |cause: &str| Error::new(Code::InvalidLandmarks, cause).about(path.display());
     if (0..set.labels.len()).all(|column| set.landmark(column).is_none()) {
-        return Err(refusal("no point is a known landmark: label them by number, symbol or name, such as 1, S or Sella"));
+        return Err(refusal(
+            "no point is a known landmark: label them by number, symbol or name, such as 1, S or Sella",
+        ));
     }
     if let Some(name) = only {
         let index = landmarks::match_names(&[name], &set.names())[0].found();
@@ -190,7 +192,14 @@ impl ClinicArgs {
     }
 
     /// Writes what `--out` asks for, if anything.
-    pub fn write(&self, stem: &str, name: &str, result: &Measured, film: Option<&Grey>, patient: &Patient) -> Result<()> {
+    pub fn write(
+        &self,
+        stem: &str,
+        name: &str,
+        result: &Measured,
+        film: Option<&Grey>,
+        patient: &Patient,
+    ) -> Result<()> {
         let Some(folder) = &self.out else { return Ok(()) };
         let wanted = |output| self.write.is_empty() || self.write.contains(&output);
         // The endings keep the files from overwriting a film or a tracing in the same folder.

@@ -99,7 +99,9 @@ fn row(columns: &[Column], cells: Vec<Cell>) -> (f64, Markup) {
                 let (x, mut y) = (if column.align_right { left + column.width - PAD } else { left + PAD }, 1.8);
                 for (words, style) in paragraphs {
                     let lines = style.wrap(&words, column.width - 2.0 * PAD);
-                    drawn.push(html! { g text-anchor=[column.align_right.then_some("end")] { (style.lines(&lines, x, y)) } });
+                    drawn.push(
+                        html! { g text-anchor=[column.align_right.then_some("end")] { (style.lines(&lines, x, y)) } },
+                    );
                     y += style.leading() * lines.len() as f64;
                 }
                 height = height.max(y + 1.8);

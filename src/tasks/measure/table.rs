@@ -5,7 +5,8 @@ use crate::analysis::{AnalysisRow, Measurement};
 use crate::error::{Error, Result};
 use crate::landmarks::spreadsheet_text;
 
-pub const CSV_HEADER: &str = "image,id,name,value,unit,sd,review,analysis,norm,norm_sd,deviation,reading,borderline,note\n";
+pub const CSV_HEADER: &str =
+    "image,id,name,value,unit,sd,review,analysis,norm,norm_sd,deviation,reading,borderline,note\n";
 
 pub fn csv(image: &str, measured: &Measured) -> Result<Vec<u8>> {
     Ok([CSV_HEADER.as_bytes(), &csv_rows(image, measured)?].concat())

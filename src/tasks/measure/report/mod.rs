@@ -14,7 +14,12 @@ use crate::render::text;
 use crate::tasks::detect::{Detection, ImageInfo};
 
 /// `patient` must be the one that the result was measured with. Without a film the tracing stands on black.
-pub fn report_pdf(measured: &Measured, film: Option<&Grey>, patient: &Patient, details: &ReportDetails) -> Result<Vec<u8>> {
+pub fn report_pdf(
+    measured: &Measured,
+    film: Option<&Grey>,
+    patient: &Patient,
+    details: &ReportDetails,
+) -> Result<Vec<u8>> {
     let detection = &measured.detection;
     let mut report = Report::new(letterhead("Cephalometric analysis", patient, details));
     if let Some(label) = &details.film_label {
@@ -128,9 +133,10 @@ fn scale(image: &ImageInfo) -> String {
     let (source, meaning) = match image.spacing_source {
         Some(SpacingSource::Dicom) => ("from the DICOM file's calibration", reduced),
         Some(SpacingSource::Ruler) => ("from the ruler in the film", reduced),
-        Some(SpacingSource::DicomDetector) => {
-            ("from the DICOM file, at the detector", "Lengths are magnified, as the norms' were, so norms are as published.")
-        }
+        Some(SpacingSource::DicomDetector) => (
+            "from the DICOM file, at the detector",
+            "Lengths are magnified, as the norms' were, so norms are as published.",
+        ),
         Some(SpacingSource::Request) | None => {
             ("as given by the user", "Whether that is life size is not known, so norms are as published.")
         }

@@ -84,7 +84,10 @@ fn cells(row: &AnalysisRow, measurement: &Measurement, value: f64) -> Vec<Cell> 
     });
     vec![
         Cell::new(&row.name, Style::BODY),
-        Cell::new(format!("{}{space}{}", number(value), measurement.unit.symbol()), Style { colour, bold: true, ..muted }),
+        Cell::new(
+            format!("{}{space}{}", number(value), measurement.unit.symbol()),
+            Style { colour, bold: true, ..muted },
+        ),
         Cell::new(measurement.sd.map(|sd| format!("±{}", number(sd))).unwrap_or_default(), muted),
         Cell::new(norm.unwrap_or_default(), Style::BODY),
         Cell::new(row.deviation.map(|deviation| decimal(deviation, 1)).unwrap_or_default(), muted),
