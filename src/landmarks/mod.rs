@@ -10,7 +10,7 @@ mod names;
 mod read;
 mod set;
 mod spacings;
-mod table;
+pub(crate) mod table;
 mod write;
 
 pub use average::average;
