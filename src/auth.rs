@@ -1,1 +1,92 @@
+//! Keys, and what their holders may see.
 
+use sha2::{Digest, Sha256};
+use sqlx::AnyConnection;
+
+use crate::error::{Code, Error, Result};
+use crate::store::jobs::{self, Job};
+use crate::store::keys::{self, Key, Role};
+use crate::store::{Store, now};
+
+/// Someone who may submit films and read jobs. A team is not one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Caller {
+    /// Anyone on the machine of a server that has never had a key.
+    Local,
+    Admin(String),
+    Clinic(String),
+}
+
+pub const HOW_TO_MAKE_A_KEY: &str = "sella key create --role admin --name NAME";
+
+impl Caller {
+    pub async fn identify(store: &Store, key: Option<Key>) -> Result<Self> {
+        match key {
+            Some(Key { role: Role::Admin, name, .. }) => Ok(Self::Admin(name)),
+            Some(Key { role: Role::Clinic, name, .. }) => Ok(Self::Clinic(name)),
+            Some(Key { role: Role::Team, .. }) => {
+                Err(Error::new(Code::Forbidden, "a team's key works only on the routes of its challenge"))
+            }
+            None if is_open(store).await? => Ok(Self::Local),
+            None => Err(unauthorized("this server needs a key")),
+        }
+    }
+
+    /// The name of the caller's key, which owns the jobs made with it.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Local => None,
+            Self::Admin(name) | Self::Clinic(name) => Some(name),
+        }
+    }
+
+    /// The one owner whose jobs the caller sees, unless it sees all.
+    pub fn confined_to(&self) -> Option<&str> {
+        match self {
+            Self::Local | Self::Admin(_) => None,
+            Self::Clinic(name) => Some(name),
+        }
+    }
+
+    /// Another's job is not found, so that nobody learns which ids exist.
+    pub async fn job(&self, store: &Store, id: &str) -> Result<Job> {
+        let job = jobs::get(store, id).await?;
+        match self.confined_to() {
+            Some(name) if job.owner.as_deref() != Some(name) => Err(jobs::not_found()),
+            _ => Ok(job),
+        }
+    }
+}
+
+/// Asked afresh each time, so that a key made by another process closes the server at once.
+pub async fn is_open(store: &Store) -> Result<bool> {
+    Ok(!keys::any(store).await?)
+}
+
+/// Returns the key and its secret, which is stored nowhere. The secret starts with `sella_` and the key's id.
+pub async fn create_key(db: &mut AnyConnection, role: Role, name: &str) -> Result<(Key, String)> {
+    let name = name.trim();
+    if !(1..=100).contains(&name.chars().count()) || name.contains(char::is_control) {
+        return Err(Error::new(Code::InvalidField, "a key's name must be one line of 1 to 100 characters"));
+    }
+    let mut random = [0; 30];
+    getrandom::fill(&mut random).map_err(Error::internal)?;
+    let key = Key { id: hex::encode(&random[..6]), role, name: name.into(), created_at: now(), revoked_at: None };
+    let secret = format!("sella_{}_{}", key.id, hex::encode(&random[6..]));
+    keys::insert(db, &key, &hash(&secret)).await?;
+    Ok((key, secret))
+}
+
+pub async fn find_key(store: &Store, secret: &str) -> Result<Key> {
+    keys::find_active(store, &hash(secret)).await?.ok_or_else(|| unauthorized("the key is unknown or revoked"))
+}
+
+pub fn unauthorized(cause: &str) -> Error {
+    let cure = "send `Authorization: Bearer KEY` with a key from `sella key create`";
+    Error::new(Code::Unauthorized, format!("{cause}: {cure}"))
+}
+
+/// A secret has 192 random bits, so it needs no salt and no slow hash.
+fn hash(secret: &str) -> String {
+    hex::encode(Sha256::digest(secret))
+}

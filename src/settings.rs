@@ -1,1 +1,101 @@
+//! The service's settings: the compiled-in defaults, then a file, then `SELLA_*` variables.
 
+use std::net::SocketAddr;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use config::{Config, Environment, File, FileFormat};
+use serde::Deserialize;
+
+use crate::error::{Code, Error, Result};
+
+/// `config/default.toml` says what each one means.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    pub listen: SocketAddr,
+    pub data_dir: PathBuf,
+    pub workers: Option<u16>,
+    pub max_queued_jobs: NonZeroU32,
+    pub max_attempts: NonZeroU32,
+    pub max_upload_mb: NonZeroU32,
+    pub client_timeout_s: NonZeroU32,
+    pub upload_timeout_s: NonZeroU32,
+    pub drain_timeout_s: NonZeroU32,
+    pub ruler_pitch_mm: Option<f64>,
+    pub log_level: LogLevel,
+    pub log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LogLevel {
+    Error,
+    Warn,
+    Info,
+    Debug,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+impl Settings {
+    pub fn load(file: Option<&Path>) -> Result<Self> {
+        let read = |path| std::fs::read_to_string(path).map_err(|cause| Error::file(path, cause));
+        Self::layered(&file.map(read).transpose()?.unwrap_or_default(), Environment::with_prefix("SELLA"))
+    }
+
+    pub(crate) fn layered(file: &str, variables: Environment) -> Result<Self> {
+        let settings: Self = Config::builder()
+            .add_source(File::from_str(include_str!("../config/default.toml"), FileFormat::Toml))
+            .add_source(File::from_str(file, FileFormat::Toml))
+            .add_source(variables.ignore_empty(true))
+            .build()
+            .and_then(Config::try_deserialize)
+            .map_err(refusal)?;
+        if settings.ruler_pitch_mm.is_some_and(|pitch| !(0.1..=100.0).contains(&pitch)) {
+            return Err(refusal("`ruler_pitch_mm` must be from 0.1 to 100"));
+        }
+        Ok(settings)
+    }
+}
+
+pub fn seconds(setting: NonZeroU32) -> std::time::Duration {
+    std::time::Duration::from_secs(setting.get().into())
+}
+
+fn refusal(cause: impl std::fmt::Display) -> Error {
+    Error::new(Code::InvalidSettings, format!("check the settings file and the SELLA_* variables: {cause}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn load(file: &str, variables: &[(&str, &str)]) -> Result<Settings> {
+        let variables = variables.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+        Settings::layered(file, Environment::with_prefix("SELLA").source(Some(variables)))
+    }
+
+    #[test]
+    fn variables_override_the_file_which_overrides_the_defaults() {
+        let settings = load("\u{feff}workers = 3\r\nmax_upload_mb = 9\r\n", &[("SELLA_MAX_UPLOAD_MB", "7")]).unwrap();
+        assert_eq!(settings.listen.to_string(), "127.0.0.1:8080");
+        assert_eq!((settings.workers, settings.max_upload_mb.get()), (Some(3), 7));
+    }
+
+    #[test]
+    fn a_bad_setting_is_refused_by_name() {
+        for (name, value) in [("wrokers", "2"), ("workers", "-1"), ("max_attempts", "0"), ("ruler_pitch_mm", "nan")] {
+            let variable = format!("SELLA_{}", name.to_uppercase());
+            for outcome in [load(&format!("{name} = {value}"), &[]), load("", &[(&variable, value)])] {
+                let detail = outcome.unwrap_err().detail;
+                assert!(detail.contains(name), "{detail}");
+            }
+        }
+    }
+}

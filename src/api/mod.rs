@@ -1,1 +1,52 @@
+//! The HTTP service. Each file in `routes` holds one resource; the other files here are what they share.
 
+mod caller;
+pub mod form;
+pub mod job;
+mod observe;
+mod open_guard;
+mod problem;
+mod routes;
+mod server;
+mod spec;
+mod spool;
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::middleware::{from_fn, from_fn_with_state, map_response};
+use metrics_exporter_prometheus::PrometheusHandle;
+
+pub use caller::Bearer;
+pub use problem::Problem;
+pub use server::serve;
+pub use spec::yaml as openapi_yaml;
+
+use crate::jobs::{Context, Queue};
+
+/// The state of every route. It derefs to the [`Context`]: `app.store`, `app.settings`, `app.interactive`.
+#[derive(Clone)]
+pub struct App {
+    pub queue: Arc<Queue>,
+    uploads: spool::Budget,
+    metrics: PrometheusHandle,
+}
+
+impl Deref for App {
+    type Target = Context;
+
+    fn deref(&self) -> &Context {
+        &self.queue.context
+    }
+}
+
+/// A request passes the layers from the last to the first.
+fn router(app: App) -> Router {
+    Router::from(routes::all())
+        .merge(spec::page())
+        .layer(from_fn_with_state(app.clone(), open_guard::guard))
+        .layer(map_response(problem::from_rejection))
+        .layer(from_fn(observe::observe))
+        .with_state(app)
+}

@@ -1,8 +1,9 @@
-use crate::error::{Error, Result};
+use crate::api;
+use crate::error::Result;
 
 #[derive(clap::Args)]
 pub struct Args {}
 
 pub fn run(_: Args) -> Result<()> {
-    Err(Error::internal("this command is not built yet"))
+    super::print(api::openapi_yaml()?)
 }

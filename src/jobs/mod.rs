@@ -1,1 +1,22 @@
+//! The queue and its workers. A new kind of job is one file that implements [`Kind`], and one line in `KINDS`.
 
+mod attempt;
+pub mod detection;
+mod kind;
+mod pool;
+mod queue;
+#[cfg(test)]
+mod tests;
+mod worker;
+
+pub use kind::{Context, Kind, result};
+pub use pool::Pool;
+pub use queue::{Queue, Submission};
+
+use kind::Entry;
+
+const KINDS: &[Entry] = &[Entry::of::<detection::Detect>()];
+
+pub fn kind_names() -> Vec<&'static str> {
+    KINDS.iter().map(|entry| entry.name).collect()
+}

@@ -1,0 +1,136 @@
+//! A job as callers see it, and the answers of the routes that start one or wait for one.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::http::StatusCode;
+use axum::http::header::LOCATION;
+use axum::response::{IntoResponse, Response};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use utoipa::{IntoParams, IntoResponses, ToSchema};
+
+use super::form::{Field, Form};
+use super::{App, Problem};
+use crate::error::{Code, Error, Result};
+use crate::jobs::{self, Kind, Submission};
+use crate::store::jobs::{Job, Status};
+use crate::tasks::detect::Detection;
+
+/// Stores the job and answers 202; or waits, and answers with the finished job or its error.
+pub async fn submit<K: Kind>(app: &App, submission: Submission<K>, wait: Wait) -> Result<Response> {
+    let patience = wait.patience()?;
+    let job = app.queue.submit(submission).await?;
+    let job = match patience {
+        Some(patience) => app.queue.wait(&job.id, patience).await?,
+        None => job,
+    };
+    outcome(app, job).await
+}
+
+/// Answers with the job as it stands, or waits as [`submit`] does.
+pub async fn read(app: &App, job: Job, wait: Wait) -> Result<Response> {
+    match wait.patience()? {
+        Some(patience) => outcome(app, app.queue.wait(&job.id, patience).await?).await,
+        None => Ok(Json(JobView::load(app, job).await?).into_response()),
+    }
+}
+
+async fn outcome(app: &App, job: Job) -> Result<Response> {
+    let location = [(LOCATION, format!("/v1/jobs/{}", job.id))];
+    if let Some(error) = job.failure() {
+        return Ok((location, Problem::of_job(error, &job.id)).into_response());
+    }
+    let status = if job.status.is_finished() { StatusCode::OK } else { StatusCode::ACCEPTED };
+    Ok((status, location, Json(JobView::load(app, job).await?)).into_response())
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Job)]
+pub struct JobView {
+    pub id: String,
+    #[schema(example = "detection")]
+    pub kind: String,
+    pub status: Status,
+    /// The caller's own label.
+    pub reference: Option<String>,
+    /// The name of the uploaded file.
+    pub file: Option<String>,
+    #[schema(value_type = String, format = DateTime)]
+    pub created_at: Timestamp,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub started_at: Option<Timestamp>,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub finished_at: Option<Timestamp>,
+    /// Null until the job has succeeded, and in lists.
+    #[schema(value_type = Option<JobResult>)]
+    pub result: Option<Box<RawValue>>,
+    /// Why the job failed or was canceled.
+    pub error: Option<Problem>,
+}
+
+impl JobView {
+    pub async fn load(app: &App, job: Job) -> Result<Self> {
+        Ok(Self { result: jobs::result(app, &job).await?, ..Self::without_result(job) })
+    }
+
+    pub fn without_result(job: Job) -> Self {
+        let time = |milliseconds| Timestamp::from_millisecond(milliseconds).unwrap_or_default();
+        Self {
+            error: job.failure().map(|error| Problem::of_job(error, &job.id)),
+            id: job.id,
+            kind: job.kind,
+            status: job.status,
+            reference: job.reference,
+            file: job.file,
+            created_at: time(job.created_at),
+            started_at: job.started_at.map(time),
+            finished_at: job.finished_at.map(time),
+            result: None,
+        }
+    }
+}
+
+/// What a job of each kind gives.
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+pub enum JobResult {
+    Detection(Box<Detection>),
+}
+
+/// The answers of [`submit`], for the OpenAPI document.
+#[derive(IntoResponses)]
+pub enum Started {
+    /// The job succeeded within `wait`
+    #[response(status = 200)]
+    Succeeded(JobView),
+    /// The job is stored, and will run even after a crash
+    #[response(status = 202, headers(("Location" = String, description = "Where to read the job")))]
+    Accepted(JobView),
+}
+
+#[derive(Clone, Copy, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Wait {
+    /// Seconds to wait for the job to end.
+    #[param(minimum = 0, maximum = 60)]
+    wait: Option<f64>,
+}
+
+impl Wait {
+    pub const FIELD: Field = Field::Text("wait");
+
+    pub fn from_form(form: &mut Form) -> Result<Self> {
+        Ok(Self { wait: form.parse("wait")? })
+    }
+
+    fn patience(self) -> Result<Option<Duration>> {
+        match self.wait {
+            None | Some(0.0) => Ok(None),
+            Some(seconds @ 0.0..=60.0) => Ok(Some(Duration::from_secs_f64(seconds))),
+            Some(_) => Err(Error::new(Code::InvalidField, "wait: give a number of seconds from 0 to 60")),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! A server with no key trusts whoever reaches it, so it must not be reached through a web page or a proxy.
+
+use std::net::IpAddr;
+
+use axum::extract::{Request, State};
+use axum::http::HeaderMap;
+use axum::http::uri::Authority;
+use axum::middleware::Next;
+use axum::response::Response;
+
+use super::App;
+use crate::auth::{self, HOW_TO_MAKE_A_KEY};
+use crate::error::{Code, Error, Result};
+
+pub async fn guard(State(app): State<App>, request: Request, next: Next) -> Result<Response> {
+    if let Some(sign) = foreign_sign(request.headers())
+        && auth::is_open(&app.store).await?
+    {
+        let cure = format!("use http://localhost directly, or make a key with `{HOW_TO_MAKE_A_KEY}`");
+        return Err(Error::new(Code::ForeignRequest, format!("this server has no key, and {sign}: {cure}")));
+    }
+    Ok(next.run(request).await)
+}
+
+fn foreign_sign(headers: &HeaderMap) -> Option<&'static str> {
+    let text = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    let host = text("host").unwrap_or_default();
+    let other_origin = text("origin").is_some_and(|origin| !origin.eq_ignore_ascii_case(&format!("http://{host}")));
+    // A browser sends no Origin for another site's images and frames. Following its link is harmless.
+    let embedded = matches!(text("sec-fetch-site"), Some("cross-site" | "same-site"))
+        && text("sec-fetch-dest") != Some("document");
+    if !is_loopback(host) {
+        Some("the request's Host is not this machine")
+    } else if other_origin || embedded {
+        Some("the request comes from another site's page")
+    } else if headers.keys().any(|name| is_forwarding(name.as_str())) {
+        Some("the request came through a proxy")
+    } else {
+        None
+    }
+}
+
+fn is_loopback(host: &str) -> bool {
+    host.parse::<Authority>().is_ok_and(|authority| {
+        let name = authority.host().trim_matches(['[', ']']);
+        name.eq_ignore_ascii_case("localhost") || name.parse::<IpAddr>().is_ok_and(|ip| ip.to_canonical().is_loopback())
+    })
+}
+
+fn is_forwarding(header: &str) -> bool {
+    header.contains("forwarded")
+        || ["via", "x-real-ip", "x-client-ip", "true-client-ip", "cf-connecting-ip"].contains(&header)
+}

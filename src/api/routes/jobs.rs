@@ -1,0 +1,126 @@
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
+use axum::response::Response;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::api::App;
+use crate::api::job::{self, JobView, Wait};
+use crate::auth::Caller;
+use crate::error::{Code, Error, Result};
+use crate::jobs::kind_names;
+use crate::store::jobs::{self, Filter, Status};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(list_jobs)).routes(routes!(get_job, delete_job)).routes(routes!(cancel_job))
+}
+
+/// List jobs
+///
+/// Newest first, without their results.
+#[utoipa::path(
+    get, path = "/v1/jobs", tag = "jobs", params(ListQuery),
+    responses((status = 200, description = "One page", body = JobPage)),
+)]
+async fn list_jobs(State(app): State<App>, caller: Caller, Query(query): Query<ListQuery>) -> Result<Json<JobPage>> {
+    query.check()?;
+    let filter = Filter {
+        owner: caller.confined_to(),
+        kind: query.kind.as_deref(),
+        status: query.status,
+        reference: query.reference.as_deref(),
+        before: query.cursor.as_deref(),
+    };
+    let limit = query.limit.unwrap_or(50);
+    // One more than the page holds shows whether another page follows.
+    let mut found = jobs::list(&app.store, &filter, limit + 1).await?;
+    let more = found.len() > limit as usize;
+    found.truncate(limit as usize);
+    let next_cursor = found.last().filter(|_| more).map(|job| job.id.clone());
+    Ok(Json(JobPage { jobs: found.into_iter().map(JobView::without_result).collect(), next_cursor }))
+}
+
+/// Read a job
+///
+/// With `wait`, a job that has failed answers with its error and that error's status.
+#[utoipa::path(
+    get, path = "/v1/jobs/{id}", tag = "jobs", params(("id" = String, Path, description = "The job's id"), Wait),
+    responses(
+        (status = 200, description = "The job", body = JobView),
+        (status = 202, description = "The job did not end within `wait`", body = JobView),
+    ),
+)]
+async fn get_job(
+    State(app): State<App>,
+    caller: Caller,
+    Path(id): Path<String>,
+    Query(wait): Query<Wait>,
+) -> Result<Response> {
+    job::read(&app, caller.job(&app.store, &id).await?, wait).await
+}
+
+/// Erase a job
+///
+/// Its files and results are gone before the answer comes.
+#[utoipa::path(
+    delete, path = "/v1/jobs/{id}", tag = "jobs", params(("id" = String, Path, description = "The job's id")),
+    responses((status = 204, description = "Erased")),
+)]
+async fn delete_job(State(app): State<App>, caller: Caller, Path(id): Path<String>) -> Result<StatusCode> {
+    app.queue.delete(&caller.job(&app.store, &id).await?.id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Cancel a job
+///
+/// A job that has succeeded or failed answers 409.
+#[utoipa::path(
+    post, path = "/v1/jobs/{id}/cancel", tag = "jobs", params(("id" = String, Path, description = "The job's id")),
+    responses((status = 200, description = "The canceled job", body = JobView)),
+)]
+async fn cancel_job(State(app): State<App>, caller: Caller, Path(id): Path<String>) -> Result<Json<JobView>> {
+    let job = app.queue.cancel(&caller.job(&app.store, &id).await?.id).await?;
+    Ok(Json(JobView::without_result(job)))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+struct ListQuery {
+    /// Only jobs of this kind, such as `detection`.
+    kind: Option<String>,
+    #[param(inline)]
+    status: Option<Status>,
+    /// Only jobs with exactly this reference.
+    reference: Option<String>,
+    /// The most jobs on the page.
+    #[param(minimum = 1, maximum = 500, default = 50)]
+    limit: Option<u32>,
+    /// The `next_cursor` of the page before.
+    cursor: Option<String>,
+}
+
+impl ListQuery {
+    fn check(&self) -> Result<()> {
+        let refuse = |detail: &str| Err(Error::new(Code::InvalidField, detail));
+        if self.limit.is_some_and(|limit| !(1..=500).contains(&limit)) {
+            return refuse("limit: give a number from 1 to 500");
+        }
+        if self.kind.as_deref().is_some_and(|kind| !kind_names().contains(&kind)) {
+            return refuse(&format!("kind: give one of {}", kind_names().join(", ")));
+        }
+        if self.cursor.as_deref().is_some_and(|cursor| uuid::Uuid::try_parse(cursor).is_err()) {
+            return refuse("cursor: give the `next_cursor` of the page before");
+        }
+        Ok(())
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct JobPage {
+    jobs: Vec<JobView>,
+    /// Null on the last page.
+    next_cursor: Option<String>,
+}

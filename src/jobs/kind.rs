@@ -1,0 +1,103 @@
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use sqlx::AnyConnection;
+
+use super::attempt::Attempt;
+use super::{KINDS, Pool};
+use crate::error::{Error, Result};
+use crate::model::Models;
+use crate::settings::Settings;
+use crate::store::Store;
+use crate::store::inputs::Input;
+use crate::store::jobs::{Job, Status};
+
+/// One kind of job. A kind with no tables of its own needs only [`Kind::run`].
+pub trait Kind: 'static {
+    const NAME: &'static str;
+    type Options: Serialize + DeserializeOwned + Send + Sync;
+    /// Its JSON is kept in the job's row. Mark what [`Kind::save`] keeps elsewhere `#[serde(skip)]`.
+    type Output: Serialize + Send + Sync + 'static;
+
+    /// Runs in the transaction that inserts the job, after its row. An error refuses the job and leaves nothing.
+    fn admit(_db: &mut AnyConnection, _job: &Job, _options: &Self::Options) -> impl Future<Output = Result<()>> + Send {
+        async { Ok(()) }
+    }
+
+    /// Does the work, on `context.workers`. It must write nothing: it may start before the job is admitted,
+    /// and after a crash it runs again.
+    fn run(
+        context: &Context,
+        options: Self::Options,
+        inputs: Vec<Input>,
+    ) -> impl Future<Output = Result<Self::Output>> + Send;
+
+    /// Runs in the transaction that completes the job.
+    fn save(_db: &mut AnyConnection, _job: &Job, _output: &Self::Output) -> impl Future<Output = Result<()>> + Send {
+        async { Ok(()) }
+    }
+
+    /// The `result` that callers see, given the JSON in the job's row.
+    fn load(_context: &Context, _job: &Job, stored: &str) -> impl Future<Output = Result<Box<RawValue>>> + Send {
+        async move { RawValue::from_string(stored.into()).map_err(Error::internal) }
+    }
+}
+
+/// What jobs and routes work with.
+pub struct Context {
+    pub settings: Settings,
+    pub store: Store,
+    pub models: Arc<Models>,
+    /// For [`Kind::run`] alone.
+    pub workers: Pool,
+    /// For short work that a request waits for, so that it never queues behind jobs.
+    pub interactive: Pool,
+}
+
+impl Context {
+    pub async fn open(settings: Settings) -> Result<Self> {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        Ok(Self {
+            store: Store::open(&settings.data_dir).await?,
+            models: Arc::new(Models::open(&settings.data_dir.join("models"))?),
+            workers: Pool::new("worker", settings.workers.map_or_else(cores, usize::from))?,
+            interactive: Pool::new("interactive", 2)?,
+            settings,
+        })
+    }
+}
+
+/// The result of a job that has succeeded.
+pub async fn result(context: &Context, job: &Job) -> Result<Option<Box<RawValue>>> {
+    match (job.status, &job.result) {
+        (Status::Succeeded, Some(stored)) => (Entry::find(&job.kind)?.load)(context, job, stored).await.map(Some),
+        _ => Ok(None),
+    }
+}
+
+/// A [`Kind`], for finding by the name in a job's row.
+pub(super) struct Entry {
+    pub name: &'static str,
+    pub execute: fn(Attempt) -> BoxFuture<'static, ()>,
+    load: Load,
+}
+
+type Load = for<'a> fn(&'a Context, &'a Job, &'a str) -> BoxFuture<'a, Result<Box<RawValue>>>;
+
+impl Entry {
+    pub const fn of<K: Kind>() -> Self {
+        Self {
+            name: K::NAME,
+            execute: |attempt| Box::pin(attempt.execute::<K>()),
+            load: |context, job, stored| Box::pin(K::load(context, job, stored)),
+        }
+    }
+
+    pub fn find(name: &str) -> Result<&'static Self> {
+        let unknown = || Error::internal(format!("this version of sella knows no {name} jobs"));
+        KINDS.iter().find(|entry| entry.name == name).ok_or_else(unknown)
+    }
+}

@@ -1,0 +1,35 @@
+//! What the tables share.
+
+use sqlx::any::AnyArguments;
+use sqlx::query::Query;
+use sqlx::{Any, AnyConnection, AssertSqlSafe};
+
+use crate::error::Result;
+
+/// Inserts many rows in few statements. `target` is `table (a, b)`, and `bind` binds one row's columns in that order.
+pub async fn insert_rows<T>(
+    db: &mut AnyConnection,
+    target: &'static str,
+    rows: &[T],
+    bind: impl for<'q> Fn(Query<'q, Any, AnyArguments>, &T) -> Query<'q, Any, AnyArguments>,
+) -> Result<()> {
+    let columns = target.split(',').count();
+    // SQLite looks up each numbered parameter in a list, so longer statements cost more for each row.
+    for rows in rows.chunks(32) {
+        let parameters: Vec<_> = (1..=rows.len() * columns).map(|number| format!("${number}")).collect();
+        let tuples: Vec<_> = parameters.chunks(columns).map(|row| row.join(",")).collect();
+        let query = sqlx::query(AssertSqlSafe(format!("INSERT INTO {target} VALUES ({})", tuples.join("),("))));
+        rows.iter().fold(query, &bind).execute(&mut *db).await?;
+    }
+    Ok(())
+}
+
+/// Milliseconds since 1970, as every time is stored.
+pub fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
+
+/// Reads a variant from the name that serde gives it.
+pub fn text_enum<T: serde::de::DeserializeOwned>(name: String) -> serde_json::Result<T> {
+    serde_json::from_value(name.into())
+}

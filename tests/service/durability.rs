@@ -1,0 +1,70 @@
+use std::fs::File;
+use std::time::{Duration, SystemTime};
+
+use crate::support::server::Server;
+use crate::{NO_WORKERS, blob_count, eventually, film_form, listed, submit};
+
+#[test]
+fn queued_and_running_jobs_survive_kill_9() {
+    let mut server = Server::with(NO_WORKERS);
+    let mut jobs = Vec::new();
+    // A kill may fall between two jobs, so go on until one has cut a job short.
+    while listed(&server, "status=running").is_empty() {
+        jobs.extend([(); 4].map(|()| submit(&server, &film_form())));
+        server.restart(&[]);
+        eventually(|| listed(&server, "status=queued").len() < 4);
+        server.restart(NO_WORKERS);
+    }
+    server.restart(&[]);
+    let results: Vec<_> =
+        jobs.iter().map(|job| server.get(&format!("{job}?wait=60")).json(200)["result"].take()).collect();
+    assert!(results[0].is_object() && results.iter().all(|result| *result == results[0]));
+}
+
+#[test]
+fn sigterm_finishes_the_running_job() {
+    let mut server = Server::start();
+    let job = submit(&server, &film_form());
+    eventually(|| listed(&server, "status=queued").is_empty());
+    assert!(server.terminate().success());
+    server.restart(NO_WORKERS);
+    assert_eq!(server.get(&job).json(200)["status"], "succeeded");
+}
+
+#[test]
+fn sigterm_answers_those_who_wait_for_a_queued_job() {
+    let mut server = Server::with(NO_WORKERS);
+    let client = (*server).clone();
+    let waiting = std::thread::spawn(move || client.post("/v1/detections?wait=60", &film_form()));
+    eventually(|| listed(&server, "").len() == 1);
+    assert!(server.terminate().success());
+    assert_eq!(waiting.join().unwrap().json(202)["status"], "queued");
+}
+
+#[test]
+fn old_files_of_no_job_are_swept() {
+    let mut server = Server::with(NO_WORKERS);
+    let job = submit(&server, &film_form());
+    let blob = |name: &str| server.data_dir().join("blobs").join(name);
+    let (used, young) = (blob(&job.replace("/v1/jobs/", "")).with_extension("0"), blob("young.0"));
+    File::create(&young).unwrap();
+    for old in [&used, &blob("orphan.0"), &blob("half-written.0#1")] {
+        let file = File::options().create(true).append(true).open(old).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_secs(3600)).unwrap();
+    }
+    server.restart(NO_WORKERS);
+    eventually(|| server.log().contains("belong to no job"));
+    assert!(blob_count(&server) == 2 && used.exists() && young.exists());
+}
+
+#[test]
+fn a_storage_fault_is_a_503_that_passes_with_the_fault() {
+    let server = Server::start();
+    let blobs = server.data_dir().join("blobs");
+    std::fs::remove_dir(&blobs).unwrap();
+    File::create(&blobs).unwrap();
+    server.post("/v1/detections", &film_form()).problem(503, "unavailable");
+    std::fs::remove_file(&blobs).unwrap();
+    server.post("/v1/detections?wait=60", &film_form()).json(200);
+    assert_eq!(listed(&server, "").len(), 1);
+}
