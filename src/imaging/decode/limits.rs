@@ -21,6 +21,10 @@ pub fn check_size(width: usize, height: usize, bytes_per_pixel: usize) -> Result
     Ok(())
 }
 
+pub fn too_much_memory() -> Error {
+    too_large("the image needs more memory than any film does")
+}
+
 pub fn too_large(cause: impl std::fmt::Display) -> Error {
     Error::new(Code::TooLarge, format!("{cause}: export the film again at a smaller size"))
 }

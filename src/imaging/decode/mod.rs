@@ -8,6 +8,7 @@ mod format;
 mod jpeg;
 mod limits;
 mod raster;
+mod tiff;
 mod tone;
 
 use std::fmt::Display;
@@ -46,7 +47,7 @@ pub fn check(bytes: &[u8]) -> Result<()> {
         Format::Jpeg => jpeg::check(bytes),
         Format::Dicom => dicom::check(bytes),
         Format::Bmp => bmp::check(bytes),
-        Format::Tiff => raster::check(bytes, ImageFormat::Tiff),
+        Format::Tiff => tiff::check(bytes),
         Format::Png => raster::check(bytes, ImageFormat::Png),
         Format::WebP => raster::check(bytes, ImageFormat::WebP),
     })
@@ -68,7 +69,7 @@ fn decode_channel(bytes: &[u8], channel: Channel) -> Result<Film> {
             Format::Dicom => return dicom::decode(bytes, channel),
             Format::Jpeg => jpeg::decode(bytes, channel)?,
             Format::Bmp => (bmp::decode(bytes, channel)?, Orientation::NoTransforms),
-            Format::Tiff => raster::decode(bytes, ImageFormat::Tiff, channel)?,
+            Format::Tiff => tiff::decode(bytes, channel)?,
             Format::Png => raster::decode(bytes, ImageFormat::Png, channel)?,
             Format::WebP => raster::decode(bytes, ImageFormat::WebP, channel)?,
         };

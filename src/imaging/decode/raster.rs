@@ -6,7 +6,7 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::colour::{Channel, mix};
-use super::limits::{check_size, too_large};
+use super::limits::{check_size, too_much_memory};
 use super::{cut_off, damaged, tone, unsupported};
 use crate::error::{Error, Result};
 use crate::imaging::Grey;
@@ -14,9 +14,7 @@ use crate::imaging::Grey;
 pub fn decode(bytes: &[u8], format: ImageFormat, channel: Channel) -> Result<(Grey, Orientation)> {
     let mut decoder = open(bytes, format)?;
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let image = DynamicImage::from_decoder(decoder).map_err(refusal)?;
-    let (width, height) = (image.width() as usize, image.height() as usize);
-    Ok((Grey::new(width, height, flatten(image, channel)), orientation))
+    Ok((flatten(DynamicImage::from_decoder(decoder).map_err(refusal)?, channel), orientation))
 }
 
 pub fn check(bytes: &[u8], format: ImageFormat) -> Result<()> {
@@ -49,7 +47,8 @@ fn png_is_whole(bytes: &[u8]) -> bool {
     false
 }
 
-fn flatten(image: DynamicImage, channel: Channel) -> Vec<u8> {
+pub fn flatten(image: DynamicImage, channel: Channel) -> Grey {
+    let (width, height) = (image.width() as usize, image.height() as usize);
     let mut grey = Vec::new();
     match image {
         DynamicImage::ImageLuma8(image) => grey = image.into_raw(),
@@ -74,7 +73,7 @@ fn flatten(image: DynamicImage, channel: Channel) -> Vec<u8> {
             blacken_transparent::<_, 4>(&image, &mut grey);
         }
     }
-    grey
+    Grey::new(width, height, grey)
 }
 
 fn flatten_deep<const N: usize>(samples: &[u16], channel: Channel) -> Vec<u8> {
@@ -92,7 +91,7 @@ fn blacken_transparent<T: Default + PartialEq, const N: usize>(samples: &[T], gr
 
 fn refusal(cause: ImageError) -> Error {
     match cause {
-        ImageError::Limits(_) => too_large("the image needs more memory than any film does"),
+        ImageError::Limits(_) => too_much_memory(),
         ImageError::Unsupported(cause) => unsupported(format!("this kind of image ({cause})")),
         ImageError::IoError(cause) if cause.kind() == std::io::ErrorKind::UnexpectedEof => cut_off(),
         cause => damaged(cause),

@@ -7,14 +7,12 @@ use dicom_encoding::TransferSyntax;
 use dicom_encoding::adapters::{PixelDataObject, RawPixelData};
 
 use super::file::syntax;
+use super::jpeg2000;
 use super::pixels::{Layout, Samples};
 use crate::error::Result;
 use crate::imaging::decode::colour::Channel;
 use crate::imaging::decode::jpeg::{self, Frame};
-use crate::imaging::decode::{cut_off, damaged, unsupported};
-
-/// The codec sets memory aside for every JPEG 2000 tile before it reads any.
-const MAX_TILES: usize = 4096;
+use crate::imaging::decode::{damaged, unsupported};
 
 pub struct Compressed<'a> {
     stream: Cow<'a, [u8]>,
@@ -35,7 +33,7 @@ impl<'a> Compressed<'a> {
         let (codec, size) = match syntax.uid() {
             uids::RLE_LOSSLESS => (Codec::Adapter(uids::RLE_LOSSLESS), None),
             uids::JPEG2000 | uids::JPEG2000_LOSSLESS => {
-                (Codec::Adapter(uids::JPEG2000), Some(jpeg_2000_size(&stream)?))
+                (Codec::Adapter(uids::JPEG2000), Some(jpeg2000::checked_size(&stream)?))
             }
             _ if stream.starts_with(&[0xFF, 0xD8]) => {
                 let frame = Frame::read(&stream)?;
@@ -83,27 +81,6 @@ impl<'a> Compressed<'a> {
             }
         }
     }
-}
-
-/// Width, height and components from the SIZ segment (T.800 A.5.1), which a JP2 wrapper may precede.
-fn jpeg_2000_size(stream: &[u8]) -> Result<[usize; 3]> {
-    let start = stream.windows(4).position(|markers| markers == [0xFF, 0x4F, 0xFF, 0x51]).ok_or_else(cut_off)?;
-    let segment = stream.get(start + 8..start + 42).ok_or_else(cut_off)?;
-    let fields = segment.as_chunks().0;
-    let [right, bottom, left, top, tile_width, tile_height] =
-        std::array::from_fn(|index| u32::from_be_bytes(fields[index]) as usize);
-    let components = usize::from(u16::from_be_bytes([segment[32], segment[33]]));
-    let sampling = stream.get(start + 42..start + 42 + 3 * components).ok_or_else(cut_off)?;
-    if sampling.chunks(3).any(|component| component[1..] != [1, 1]) {
-        return Err(unsupported("subsampled JPEG 2000"));
-    }
-    if right.div_ceil(tile_width.max(1)).saturating_mul(bottom.div_ceil(tile_height.max(1))) > MAX_TILES {
-        return Err(unsupported(format!("JPEG 2000 with over {MAX_TILES} tiles")));
-    }
-    if !stream.windows(2).rev().any(|pair| pair == [0xFF, 0xD9]) {
-        return Err(cut_off());
-    }
-    Ok([right.saturating_sub(left), bottom.saturating_sub(top), components])
 }
 
 /// How dicom-rs's codecs see the stream: one frame in one fragment.

@@ -10,12 +10,10 @@ use flate2::bufread::DeflateDecoder;
 
 use super::dataset::Dataset;
 use crate::error::Result;
-use crate::imaging::decode::limits::too_large;
 use crate::imaging::decode::{damaged, unsupported};
 
 const PREAMBLE: usize = 128;
 const MAGIC: &[u8] = b"DICM";
-const MAX_INFLATED_BYTES: usize = 128 << 20;
 /// Retired, yet still found in archives.
 const BIG_ENDIAN: &str = "1.2.840.10008.1.2.2";
 
@@ -25,13 +23,18 @@ pub struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+    /// `None` if the data set is deflated and reaches `max_inflated` bytes.
+    pub fn open(bytes: &'a [u8], max_inflated: usize) -> Result<Option<Self>> {
         let bytes = if has_preamble(bytes) { &bytes[PREAMBLE..] } else { bytes };
         let mut body = bytes.strip_prefix(MAGIC).unwrap_or(bytes);
         let meta = Dataset::read_meta_group(&mut body)?;
         let syntax = syntax(meta.code(tags::TRANSFER_SYNTAX_UID).unwrap_or_else(|| apparent_syntax(body)))?;
-        let body = if matches!(syntax.codec(), Codec::Dataset(_)) { inflate(body)?.into() } else { body.into() };
-        Ok(Self { syntax, body })
+        if !matches!(syntax.codec(), Codec::Dataset(_)) {
+            return Ok(Some(Self { syntax, body: body.into() }));
+        }
+        let mut inflated = Vec::new();
+        DeflateDecoder::new(body).take(max_inflated as u64).read_to_end(&mut inflated).map_err(damaged)?;
+        Ok((inflated.len() < max_inflated).then(|| Self { syntax, body: inflated.into() }))
     }
 
     pub fn dataset(&self) -> Result<Dataset<'_>> {
@@ -67,13 +70,4 @@ fn apparent_syntax(body: &[u8]) -> &'static str {
 
 fn has_explicit_vr(body: &[u8]) -> bool {
     body.get(4..6).is_some_and(|vr| vr.iter().all(u8::is_ascii_uppercase))
-}
-
-fn inflate(body: &[u8]) -> Result<Vec<u8>> {
-    let mut inflated = Vec::new();
-    DeflateDecoder::new(body).take(MAX_INFLATED_BYTES as u64).read_to_end(&mut inflated).map_err(damaged)?;
-    if inflated.len() == MAX_INFLATED_BYTES {
-        return Err(too_large(format!("the DICOM file inflates to {} MiB or more", MAX_INFLATED_BYTES >> 20)));
-    }
-    Ok(inflated)
 }

@@ -4,6 +4,7 @@ mod codec;
 mod dataset;
 mod display;
 mod file;
+mod jpeg2000;
 mod patient;
 mod pixels;
 
@@ -16,12 +17,18 @@ pub use self::patient::DicomPatient;
 use self::pixels::Pixels;
 use super::Film;
 use super::colour::Channel;
+use super::limits::too_large;
 use crate::error::Result;
 use crate::geometry::Spacing;
 use crate::imaging::{Grey, SpacingTags};
 
+const MAX_INFLATED_BYTES: usize = 128 << 20;
+/// Inflating more than this is decoding, and too slow for a check.
+const MAX_CHECKED_BYTES: usize = 256 << 10;
+
 pub fn decode(bytes: &[u8], channel: Channel) -> Result<Film> {
-    let file = File::open(bytes)?;
+    let file = File::open(bytes, MAX_INFLATED_BYTES)?
+        .ok_or_else(|| too_large(format!("the DICOM file inflates to {} MiB or more", MAX_INFLATED_BYTES >> 20)))?;
     let dataset = file.dataset()?;
     let pixels = Pixels::find(&dataset, file.syntax)?;
     let shades = display::shades(&dataset, &pixels.layout, pixels.samples(channel)?)?;
@@ -35,7 +42,7 @@ pub fn decode(bytes: &[u8], channel: Channel) -> Result<Film> {
 }
 
 pub fn check(bytes: &[u8]) -> Result<()> {
-    let file = File::open(bytes)?;
+    let Some(file) = File::open(bytes, MAX_CHECKED_BYTES)? else { return Ok(()) };
     Pixels::find(&file.dataset()?, file.syntax).map(drop)
 }
 
