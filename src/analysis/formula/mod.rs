@@ -114,7 +114,7 @@ fn across(vector: Point, direction: Point) -> f64 {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Line {
     Through(Place, Place),
-    /// From the place, a quarter turn clockwise of the line, and as long.
+    /// From the place, a quarter turn clockwise of the line. It is half as long again, to reach the chin when drawn.
     Perpendicular(Place, Box<Line>),
 }
 
@@ -124,7 +124,7 @@ impl Line {
             Self::Through(from, to) => [from.at(head), to.at(head)],
             Self::Perpendicular(from, line) => {
                 let (from, base) = (from.at(head), line.vector(head));
-                [from, from + Point::new(-base.y, base.x)]
+                [from, from + Point::new(-base.y, base.x) * 1.5]
             }
         }
     }

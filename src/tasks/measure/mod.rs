@@ -84,8 +84,8 @@ fn half_axes(ellipse: Ellipse) -> [Point; 2] {
 /// From a small child at life size to a large adult, magnified.
 const HEAD_SIZES: std::ops::RangeInclusive<f64> = 0.6..=1.45;
 
-/// About twice the worst misfit among the public tracings.
-const MAX_MISFIT: f64 = 12.0;
+/// The public tracings reach 9.
+const MAX_MISFIT: f64 = 14.0;
 
 /// Every warning that measuring can give, with its words if it holds. `enlargement` is `None` without a spacing.
 fn warnings(frame: &Frame, enlargement: Option<Enlargement>) -> [(&'static str, Option<String>); 3] {

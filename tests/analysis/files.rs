@@ -1,0 +1,97 @@
+use sella::error::{Code, Result};
+
+use super::*;
+
+fn load(files: &[(&str, &str)]) -> Result<Analyses> {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    Analyses::load(Some(folder.path()))
+}
+
+fn applied(analyses: Result<Analyses>) -> Measured {
+    measure::measure(traced(&head(), half_mm()), &analyses.unwrap(), &Patient::default())
+}
+
+fn defining(formula: &str) -> String {
+    format!("[[measurements]]\nid = \"Own\"\nformula = \"{formula}\"\n")
+}
+
+fn analysis(name: &str, row: &str) -> String {
+    format!("name = \"{name}\"\nsource = \"test\"\npopulation = \"test\"\n[[rows]]\n{row}\n")
+}
+
+#[test]
+fn the_example_in_the_docs_adds_an_analysis_however_it_is_saved() {
+    let example =
+        include_str!("../../docs/analysis.md").split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
+    let result = applied(load(&[("own.toml", example), ("._own.toml", "\0"), ("notes.txt", "?")]));
+    assert_near(value(&result, "Ls_ELine"), (-13.0 * 66.0 + 27.0 * 23.0) / 23f64.hypot(66.0), 1e-6, "upper lip");
+    assert_eq!(result.analyses.last().unwrap().rows.len(), 2);
+    assert_eq!(applied(load(&[("OWN.TOML", &format!("\u{feff}{}", example.replace('\n', "\r\n")))])), result);
+}
+
+#[test]
+fn a_file_replaces_by_its_own_name_or_by_its_analysis_name() {
+    let own = |name| analysis(name, "id = \"SNA\"\nnorms = [{ mean = 90, sd = 1 }]");
+    let result = applied(load(&[("steiner.toml", &own("Ours")), ("a.toml", &own("TWEED")), ("kim.toml", "")]));
+    let names: Vec<_> = result.analyses.iter().map(|analysis| &analysis.name).collect();
+    assert_eq!(names, ["Ours", "Downs", "TWEED", "Björk-Jarabak", "McNamara", "Ricketts", "Wits", "General"]);
+    assert_eq!(row(&result, "Ours", "SNA").reading.as_deref(), Some("Below the norm"));
+    assert!(load(&[("a.toml", &own("Ours")), ("b.toml", &own("ours"))]).is_err());
+}
+
+#[test]
+fn arithmetic_keeps_its_usual_order() {
+    for (formula, expected) in [("2 + 3 * Overjet - 1", 10.0), ("-(Overjet - Overbite) / 2 / 2", -0.25)] {
+        assert_eq!(value(&applied(load(&[("a.toml", &defining(formula))])), "Own"), expected);
+    }
+    let mixed = load(&[("a.toml", &defining("(distance(S, N) - 5) / distance(S, Go)"))]).unwrap();
+    let result = measure::measure(traced(&head(), None), &mixed, &Patient::default());
+    assert_eq!(result.measurement("Own").unwrap().missing, ["spacing"]);
+}
+
+#[test]
+fn a_bad_file_is_refused_with_place_and_cause() {
+    let norms = |norms: &str| analysis("Ours", &format!("id = \"SNA\"\nnorms = [{norms}]"));
+    let cases = [
+        (defining("angle(N>S, N>Q)"), "line 3: Own: Q is not a landmark"),
+        (defining("angle(N>S N>A)"), "line 3: Own: expected \",\" at \"N>A)\""),
+        (defining("bend(N>S, N>A)"), "line 3: Own: bend is not a term"),
+        (defining("SNA + Overjet"), "line 3: Own: only values of one unit"),
+        (defining("Own + 1"), "line 3: Own: no measurement Own"),
+        (defining("ahead(U1, A>N)"), "line 3: Own: the line of ahead must run downwards"),
+        (defining("angle(N>N, N>A)"), "line 3: Own: the formula has no value"),
+        (defining(&"(".repeat(50_000)), "line 3: Own: the formula has more than 200 terms"),
+        (defining("SNA").replace("Own", "FMA"), "line 2: FMA is already defined"),
+        (analysis("Ours", "id = \"SNX\""), "line 4: SNX: no measurement has this id"),
+        (analysis("Ours", "id = \"Wits\"\nnorms = [{ mean = 0, sd = 2 }]"), "line 4: Wits: a norm for a length needs"),
+        (norms("{ mean = 82, sd = 0 }"), "line 4: SNA: a norm needs"),
+        (norms("{ mean = nan, sd = 1 }"), "line 4: SNA: a norm needs"),
+        (norms("{ mean = 82, sd = 2, min_age = 9, max_age = 8 }"), "line 4: SNA: min_age is above"),
+        (norms("{ mean = 82, sd = 2 }, { mean = 81, sd = 2, sex = \"male\" }"), "line 4: SNA: a norm is never used"),
+        (norms("{ mean = 82, sd = 2, age = 9 }"), "line 6: unknown field `age`"),
+        ("\nname = \"Ours\"".into(), "line 2: the analysis has no [[rows]]"),
+        ("\nname = Ours".into(), "line 2: "),
+    ];
+    for (text, expected) in cases {
+        let error = load(&[("own.toml", &text)]).unwrap_err();
+        assert!(
+            error.code == Code::InvalidSettings && error.detail.contains(&format!("own.toml, {expected}")),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn random_formulas_are_read_or_refused() {
+    let pieces =
+        ["angle(N>S,", "mid(", "N>A)", "SNA", "(", ")", "-", "/", "*", "0", "2.5", "é", " ", "perpendicular(", ","];
+    let mut random = fastrand::Rng::with_seed(4);
+    for _ in 0..150 {
+        let formula: String = (0..random.usize(0..6)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        match load(&[("a.toml", &defining(&formula))]) {
+            Ok(analyses) => assert!(value(&applied(Ok(analyses)), "Own").is_finite()),
+            Err(error) => assert!(error.detail.contains("line 3: Own: "), "{error}"),
+        }
+    }
+}

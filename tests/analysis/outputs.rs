@@ -1,0 +1,114 @@
+use std::process::Command;
+
+use sella::geometry::Affine;
+use sella::imaging::Grey;
+use sella::render::svg;
+use sella::tasks::detect::ModelInfo;
+use sella::tasks::measure::{Approval, ReportDetails};
+
+use super::*;
+
+/// Dark, with a bright block that shows which way it lies.
+fn shade(at: Point) -> u8 {
+    if (160.0..220.0).contains(&at.x) && (180.0..210.0).contains(&at.y) { 230 } else { 60 }
+}
+
+fn film() -> Grey {
+    Grey::from_fn(400, 480, |x, y| shade(Point::new(x as f64, y as f64)))
+}
+
+/// Runs one of Poppler's programs on a PDF.
+fn poppler(program: &str, options: &[&str], pdf: &[u8], output: &[&str]) -> Vec<u8> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, pdf).unwrap();
+    let result = Command::new(program).args(options).arg(file.path()).args(output).output().unwrap();
+    assert!(result.status.success() && result.stderr.is_empty(), "{}", String::from_utf8_lossy(&result.stderr));
+    result.stdout
+}
+
+#[test]
+fn the_result_survives_json() {
+    let result = measured(detected());
+    assert_eq!(serde_json::from_str::<Measured>(&serde_json::to_string(&result).unwrap()).unwrap(), result);
+}
+
+#[test]
+fn overlays_put_each_mark_on_its_pixel() {
+    let mut detection = detected();
+    detection.landmarks[index("Go")].review = true;
+    detection.landmarks[index("Po")].ellipse95 = None;
+    detection.landmarks[index("Pn")].symbol = "<b>&\u{1}".into();
+    let result = measured(detection);
+    let inside = svg::to_png(&measure::overlay_svg(&result, Some(&film()), None).unwrap(), 1.0).unwrap();
+    for png in [measure::overlay_png(&result, &film(), Some("none")).unwrap(), inside] {
+        let picture = image::load_from_memory(&png).unwrap().into_rgb8();
+        let at =
+            |symbol| head()[index(symbol)].map(|point| picture.get_pixel(point.x as u32, point.y as u32).0).unwrap();
+        assert_eq!(picture.dimensions(), (400, 480));
+        for (symbol, colour) in [("Or", [74, 222, 128]), ("Go", [251, 146, 60]), ("Po", [253, 224, 71])] {
+            assert!(at(symbol).iter().zip(colour).all(|(a, b)| a.abs_diff(b) < 25), "{symbol}: {:?}", at(symbol));
+        }
+        assert!(picture.get_pixel(5, 5).0[0].abs_diff(60) < 3 && picture.get_pixel(190, 195).0[2].abs_diff(230) < 3);
+    }
+    let lines = |name| measure::overlay(&result, name).map(|overlay| overlay.lines.len());
+    assert_eq!([lines(Some("tweed")), lines(Some("none"))], [Ok(3), Ok(0)]);
+    assert!(lines(Some("Tweet")).unwrap_err().detail.contains("Steiner, Downs"));
+}
+
+#[test]
+fn csv_keeps_text_as_text_and_numbers_as_numbers() {
+    let bytes = measure::csv("=1+1, \"a\"", &measured(detected())).unwrap();
+    let records: Vec<_> = csv::Reader::from_reader(&bytes[..]).into_records().map(Result::unwrap).collect();
+    let record = records.iter().find(|record| &record[1] == "Pog_NPerp").unwrap();
+    assert_eq!([&record[0], &record[3], &record[4], &record[7]], ["'=1+1, \"a\"", "-5.0", "mm", "McNamara"]);
+    assert_eq!(records.iter().filter(|record| &record[1] == "FMA").count(), 3);
+}
+
+#[test]
+fn a_report_is_made_from_any_number_of_points() {
+    for (count, film) in
+        [(0, None), (0, Some(film())), (1, None), (2, Some(film())), (27, Some(Grey::new(1, 1, vec![0])))]
+    {
+        let result = measured(traced(&head()[..count], half_mm()));
+        let pdf = measure::report_pdf(&result, film.as_ref(), &Patient::default(), &ReportDetails::default()).unwrap();
+        assert!(pdf.starts_with(b"%PDF-") && pdf.len() > 5000);
+        assert!(svg::to_png(&measure::overlay_svg(&result, None, None).unwrap(), 1.0).is_ok());
+    }
+}
+
+#[test]
+#[ignore = "needs Poppler's pdftotext"]
+fn every_page_names_the_patient_and_the_approval() {
+    let name = "Δοκιμή Тестовый <Test> & Žluťoučký";
+    let patient = Patient::default().with([("patient_name", name), ("taken_at", "2020-06-15")]).unwrap();
+    let model = Some(ModelInfo { name: "default".into(), version: "v-test".into() });
+    let result = measure::measure(Detection { model, ..detected() }, &BUILT_IN, &patient);
+    let approval = Approval { by: "Test Clinician".into(), at: "2020-06-16T08:30:00Z".parse().unwrap() };
+    for (approval, stamp, absent) in [(None, "DRAFT", "APPROVED"), (Some(approval), "Test Clinician", "DRAFT")] {
+        let details = ReportDetails { revision: Some(3), approval, ..ReportDetails::default() };
+        let pdf = measure::report_pdf(&result, Some(&film()), &patient, &details).unwrap();
+        let text = String::from_utf8(poppler("pdftotext", &["-enc", "UTF-8"], &pdf, &["-"])).unwrap();
+        let pages: Vec<_> = text.split_terminator('\u{c}').collect();
+        assert!(pages.len() >= 3 && !text.contains(absent) && !text.contains("Modified Wits"));
+        for wanted in [name, "2020-06-15", stamp, "Revision 3", &format!("of {}", pages.len())] {
+            assert!(pages.iter().all(|page| page.contains(wanted)), "{wanted} in {text}");
+        }
+        assert!(["v-test", "0.5 mm per pixel", "−5.0 mm", "not of the ear rod"].iter().all(|part| text.contains(part)));
+    }
+}
+
+#[test]
+#[ignore = "needs Poppler's pdftoppm"]
+fn the_report_shows_a_mirrored_and_turned_film_upright() {
+    let figure = |change: Affine, width, height| {
+        let grey = Grey::from_fn(width, height, |x, y| shade(change.inverse().apply(Point::new(x as f64, y as f64))));
+        let points: Vec<_> = head().iter().map(|point| point.map(|point| change.apply(point))).collect();
+        let result = measured(traced(&points, half_mm()));
+        let pdf = measure::report_pdf(&result, Some(&grey), &Patient::default(), &ReportDetails::default()).unwrap();
+        image::load_from_memory(&poppler("pdftoppm", &["-png", "-r", "30", "-l", "1"], &pdf, &[])).unwrap().into_luma8()
+    };
+    let upright = figure(Affine::IDENTITY, 400, 480);
+    let swapped = figure(Affine { x: Point::new(0.0, 1.0), y: Point::new(1.0, 0.0), ..Affine::IDENTITY }, 480, 400);
+    assert!(upright.iter().filter(|grey| grey.abs_diff(230) < 3).count() > 800);
+    assert!(upright.iter().zip(swapped.iter()).filter(|(a, b)| a.abs_diff(**b) > 100).count() < 200);
+}
