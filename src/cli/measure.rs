@@ -127,13 +127,16 @@ fn image_info(tracing: &Tracing, spacing: Option<Spacing>, film: Option<&Film>) 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Patient, analyses and reports")]
 pub(super) struct ClinicArgs {
+    /// For the report. Like the next four, it overrides what a DICOM film says
     #[arg(long, value_name = "ID")]
     patient_id: Option<String>,
+    /// For the report
     #[arg(long, value_name = "NAME")]
     patient_name: Option<String>,
     /// female, male or other. With the age, it picks the norms
     #[arg(long)]
     sex: Option<String>,
+    /// With --taken-at, it gives the age
     #[arg(long, value_name = "YYYY-MM-DD")]
     birth_date: Option<String>,
     /// The film's date

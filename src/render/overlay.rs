@@ -60,11 +60,15 @@ impl Overlay {
                     line x1=(short(from.x)) y1=(short(from.y)) x2=(short(to.x)) y2=(short(to.y)) {}
                 }
             }
-            g class="landmarks" font-size=(short(size)) font-weight="bold" text-anchor="middle" stroke-linejoin="round" {
+            g class="landmarks" font-size=(short(size)) font-weight="bold" text-anchor="middle"
+                stroke-linejoin="round" {
                 @for mark in &self.marks {
                     @if let Some(axes) = mark.ellipse {
-                        path d=(ellipse(mark.at, axes)) fill="none" stroke=(mark.kind.colour())
-                            stroke-width=(short(pen * 0.7)) {}
+                        // The dark edge keeps it visible on bone.
+                        @for (colour, width) in [("#0008", 1.4), (mark.kind.colour(), 0.7)] {
+                            path d=(ellipse(mark.at, axes)) fill="none" stroke=(colour)
+                                stroke-width=(short(pen * width)) {}
+                        }
                     }
                     (mark.kind.dot(mark.at, pen))
                 }
@@ -106,12 +110,13 @@ const LINE_COLOUR: &str = "#38bdf8";
 impl MarkKind {
     pub fn dot(self, at: Point, pen: f64) -> Markup {
         let (x, y, r) = (short(at.x), short(at.y), short(pen * 2.2));
+        let triangle = format!("M{x} {:.2}l{:.2} {:.2}h{:.2}z", y - 1.6 * r, 1.4 * r, 2.4 * r, -2.8 * r);
         html! {
             g fill=(self.colour()) stroke="#000" stroke-width=(short(pen * 0.5)) {
                 @match self {
                     Self::Found => circle cx=(x) cy=(y) r=(r) {},
                     Self::Placed => rect x=(short(x - r)) y=(short(y - r)) width=(2.0 * r) height=(2.0 * r) {},
-                    Self::Doubtful => path d=(format!("M{x} {:.2}l{:.2} {:.2}h{:.2}z", y - 1.6 * r, 1.4 * r, 2.4 * r, -2.8 * r)) {},
+                    Self::Doubtful => path d=(triangle) {},
                 }
             }
         }

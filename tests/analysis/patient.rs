@@ -7,8 +7,8 @@ fn birth_date(text: &str) -> Result<String, String> {
 
 #[test]
 fn dates_are_read_as_people_type_them() {
-    let forms = "2010-08-25|2010/8/25|20100825| 2010.08.25 |25.08.2010|8/25/2010|25 Aug 2010|August 25th, 2010|25-AUG-2010\
-                 |2010-08-25T23:30:00-05:00|2010-08-25 09:15|25 August 2010 9:15";
+    let forms = "2010-08-25|2010/8/25|20100825| 2010.08.25 |25.08.2010|8/25/2010|25 Aug 2010|August 25th, 2010\
+                 |25-AUG-2010|2010-08-25T23:30:00-05:00|2010-08-25 09:15|25 August 2010 9:15";
     for text in forms.split('|') {
         assert_eq!(birth_date(text).as_deref(), Ok("2010-08-25"), "{text}");
     }

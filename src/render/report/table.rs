@@ -65,7 +65,7 @@ impl Report {
     }
 }
 
-/// A value's place from 3 SDs below its norm to 3 above, with a whisker of `error` each way. Past the end it is an arrow.
+/// A value's place from 3 SDs below its norm to 3 above, with a whisker of `error` each way.
 pub fn deviation_bar(deviation: f64, error: Option<f64>, colour: &str, width: f64) -> Markup {
     let sd = (width - 2.0 * PAD - 8.0) / 6.0;
     let x = |deviation: f64| short(width / 2.0 - PAD + deviation.clamp(-3.0, 3.0) * sd);

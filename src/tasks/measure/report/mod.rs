@@ -102,7 +102,7 @@ pub fn letterhead(title: &str, patient: &Patient, details: &ReportDetails) -> Le
 
 const NOTES: [&str; 3] = [
     "The bar shows each value from 3 SDs below its norm to 3 above; the green band, 1 SD each way, is read as normal. \
-     A reading is borderline when the value lies within its own SD of that band's edge.",
+     \"Could be\" marks a borderline reading: the value lies within its own SD of that band's edge.",
     "A value's SD, the whisker on its bar, comes from the uncertainty of the landmarks that the model found, taken as \
      independent. It leaves out the error of points placed by hand, the error of the scale, and differences between \
      raters: placing Porion 4.5 mm lower moves FMA by almost 4°. The definitions below are the ones intended.",

@@ -78,10 +78,7 @@ fn cells(row: &AnalysisRow, measurement: &Measurement, value: f64) -> Vec<Cell> 
     let error = measurement.sd.zip(row.norm_sd).map(|(sd, norm_sd)| sd / norm_sd);
     let (muted, doubt) = (Style { colour: MUTED, ..Style::BODY }, Style { colour: AMBER, ..Style::SMALL });
     let reading = row.reading.clone().map(|reading| (reading, Style { colour, ..Style::BODY }));
-    let note = row.note.as_ref().map(|note| {
-        let words = format!("{}{note}", if row.borderline { "Borderline. " } else { "" });
-        (words, if measurement.review { doubt } else { Style::SMALL })
-    });
+    let note = row.note.clone().map(|note| (note, if measurement.review { doubt } else { Style::SMALL }));
     vec![
         Cell::new(&row.name, Style::BODY),
         Cell::new(
