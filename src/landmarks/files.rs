@@ -8,10 +8,17 @@ use crate::error::{Code, Error, Result};
 
 /// The file of each of a set's images. Files that the set doesn't name are passed over.
 pub fn locate_images(set: &LandmarkSet, files: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    locate_some(set, &Vec::from_iter(0..set.images.len()), files)
+}
+
+/// Like [`locate_images`], for the images in some rows only.
+pub fn locate_some(set: &LandmarkSet, rows: &[usize], files: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let offered: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
     let (mut located, mut faults) = (Vec::new(), Faults::default());
-    for (name, found) in set.names().into_iter().zip(match_names(&set.names(), &offered)) {
-        match found {
+    let matches = match_names(&set.names(), &offered);
+    for &row in rows {
+        let name = &set.images[row].name;
+        match matches[row] {
             Match::Found(index) => located.push(files[index].clone()),
             Match::Missing => faults.add(format_args!("image {name} has no file")),
             Match::Ambiguous => {

@@ -15,9 +15,9 @@ mod write;
 
 pub use average::average;
 pub use faults::Faults;
-pub use files::{image_files, locate_images};
+pub use files::{image_files, locate_images, locate_some};
 pub use format::Format;
-pub use names::{Match, match_names};
+pub use names::{Match, match_names, without_extension};
 pub use read::{read, read_path};
 pub use set::{LandmarkSet, Tracing};
 pub use spacings::Spacings;

@@ -49,8 +49,12 @@ impl LandmarkSet {
     pub fn columns(&self, labels: &[String]) -> Vec<Option<usize>> {
         let wanted: Vec<_> = labels.iter().map(|label| Key::of(label)).collect();
         // A file with no names can only follow the order of a list of the user's own names.
-        let unnamed = self.labels.iter().zip(1..).all(|(label, number)| label.parse() == Ok(number));
-        if unnamed && self.labels.len() == labels.len() && wanted.iter().any(|key| matches!(key, Key::Text(_))) {
+        // Nineteen points with no names were read as the standard ones.
+        let is_own = |key: &Key| matches!(key, Key::Text(_));
+        let numbered = self.labels.iter().zip(1..).all(|(label, number)| label.parse() == Ok(number));
+        let standard = self.labels.iter().eq(catalog::STANDARD.iter().map(|landmark| landmark.symbol));
+        let by_order = (numbered && wanted.iter().any(is_own)) || (standard && wanted.iter().all(is_own));
+        if by_order && self.labels.len() == labels.len() {
             return (0..labels.len()).map(Some).collect();
         }
         let own: Vec<_> = self.labels.iter().map(|label| Key::of(label)).collect();

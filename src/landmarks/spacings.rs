@@ -33,7 +33,7 @@ impl Spacings {
         let text = table::text(bytes);
         let tables = if read::is_zip(bytes) {
             read::sheets(bytes).map_err(|error| error.about(name))?
-        } else if text.trim().lines().count() > 1 {
+        } else if text.trim().contains(['\n', '\r']) {
             Table::readings(&text).collect()
         } else {
             return text.trim().parse().map(Self::One);

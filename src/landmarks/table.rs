@@ -8,13 +8,11 @@ use csv::StringRecord;
 use super::catalog::fold;
 
 pub struct Table<'a> {
-    source: Source<'a>,
+    /// The text and its delimiter; `None` for a worksheet.
+    text: Option<(&'a str, u8)>,
+    /// All of a worksheet's rows, or the first of a text's, among which a header is sought again and again.
+    kept: Vec<Row>,
     decimal_mark: OnceCell<Option<char>>,
-}
-
-enum Source<'a> {
-    Text(&'a str, u8),
-    Sheet(Vec<Row>),
 }
 
 /// A row's number as an editor shows it, and its cells.
@@ -31,35 +29,32 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
 impl<'a> Table<'a> {
     /// The text split at each delimiter in turn. The right one is the first that shows a header.
     pub fn readings(text: &'a str) -> impl Iterator<Item = Self> {
-        b"\t;|, ".iter().map(move |&delimiter| Self::new(Source::Text(text, delimiter)))
+        b"\t;|, ".iter().filter(|delimiter| text.as_bytes().contains(delimiter)).map(move |&delimiter| {
+            let kept = split(text, delimiter).take(TITLE_ROWS).collect();
+            Self { text: Some((text, delimiter)), kept, decimal_mark: OnceCell::new() }
+        })
     }
 
-    pub fn sheet(rows: Vec<Row>) -> Self {
-        Self::new(Source::Sheet(rows))
-    }
-
-    fn new(source: Source<'a>) -> Self {
-        Self { source, decimal_mark: OnceCell::new() }
+    pub fn sheet(mut rows: Vec<Row>) -> Self {
+        rows.retain(is_filled);
+        Self { text: None, kept: rows, decimal_mark: OnceCell::new() }
     }
 
     /// The rows that aren't blank.
     pub fn rows(&self) -> impl Iterator<Item = Row> {
-        let rows: Box<dyn Iterator<Item = Row>> = match &self.source {
-            Source::Text(text, delimiter) => Box::new(split(text, *delimiter)),
-            Source::Sheet(rows) => Box::new(rows.iter().cloned()),
-        };
-        rows.filter(|(_, cells)| cells.iter().any(|cell| !cell.trim().is_empty()))
+        let longer = self.text.filter(|_| self.kept.len() == TITLE_ROWS).into_iter();
+        self.kept.iter().cloned().chain(longer.flat_map(|(text, delimiter)| split(text, delimiter).skip(TITLE_ROWS)))
     }
 
     /// The first row near the top that `recognise` knows, with its number.
     pub fn find<T>(&self, recognise: impl Fn(&StringRecord) -> Option<T>) -> Option<(usize, T)> {
-        let mut narrow = self.rows().take(TITLE_ROWS).filter(|(_, cells)| cells.len() <= MAX_COLUMNS);
-        narrow.find_map(|(row, cells)| Some((row, recognise(&cells)?)))
+        let mut narrow = self.kept.iter().take(TITLE_ROWS).filter(|(_, cells)| cells.len() <= MAX_COLUMNS);
+        narrow.find_map(|(row, cells)| Some((*row, recognise(cells)?)))
     }
 
     /// The fault of a row that stops before its header does. A worksheet doesn't store its empty cells.
     pub fn shortfall(&self, cells: &StringRecord, width: usize) -> Option<String> {
-        let short = cells.len() < width && matches!(self.source, Source::Text(..));
+        let short = cells.len() < width && self.text.is_some();
         short.then(|| format!("it has {} of {width} cells: is a value missing, or the file cut off?", cells.len()))
     }
 
@@ -91,7 +86,7 @@ impl<'a> Table<'a> {
         };
         let shown = self.rows().find_map(|(_, cells)| cells.iter().find_map(clear));
         let commas = || self.rows().any(|(_, cells)| cells.as_slice().contains(','));
-        shown.or_else(|| (matches!(self.source, Source::Text(_, b',') | Source::Sheet(_)) && !commas()).then_some('.'))
+        shown.or_else(|| (matches!(self.text, Some((_, b',')) | None) && !commas()).then_some('.'))
     }
 }
 
@@ -103,14 +98,26 @@ fn split(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let line_end = if text.contains('\n') { b'\n' } else { b'\r' };
     let (mut line, mut counted) = (1, 0);
     // Valid text in memory, with rows of any length, gives the reader nothing to fail on.
-    reader.into_records().flatten().map(move |cells| {
+    let rows = reader.into_records().flatten().map(move |cells| {
         // The reader places a row at the blank lines before it.
         let from = cells.position().map_or(counted, |position| position.byte() as usize);
         let start = from + text.as_bytes()[from..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
         line += text.as_bytes()[counted..start].iter().filter(|&&byte| byte == line_end).count();
         counted = start;
-        (line, if delimiter == b' ' { cells.iter().filter(|cell| !cell.is_empty()).collect() } else { cells })
-    })
+        (line, if delimiter == b' ' { words(&cells) } else { cells })
+    });
+    rows.filter(is_filled)
+}
+
+fn is_filled((_, cells): &Row) -> bool {
+    !cells.as_slice().trim().is_empty()
+}
+
+/// Runs of spaces part no cells, and nor does the one after the `#` that NumPy puts before a header.
+fn words(cells: &StringRecord) -> StringRecord {
+    let mut words = cells.iter().filter(|cell| !cell.is_empty()).peekable();
+    let marked = words.next_if_eq(&"#").map(|mark| format!("{mark}{}", words.next().unwrap_or_default()));
+    marked.as_deref().into_iter().chain(words.map(|word| word as &str)).collect()
 }
 
 fn tidy(cell: &str) -> String {

@@ -19,6 +19,10 @@ impl<'a> Comparison<'a> {
         self.truth
     }
 
+    pub fn options(&self) -> &ScoreOptions {
+        &self.options
+    }
+
     /// The submission's points, with the truth's images and landmarks in the truth's order.
     pub fn found(&self) -> &LandmarkSet {
         &self.found

@@ -39,6 +39,14 @@ pub struct Score {
 }
 
 impl Score {
+    /// The rows of `per_image` that have an error, from the largest MRE down.
+    pub fn worst_images(&self) -> Vec<usize> {
+        let scored = self.per_image.iter().enumerate().filter_map(|(row, image)| Some((image.figures.mre_mm?, row)));
+        let mut scored: Vec<_> = scored.collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        scored.into_iter().map(|(_, row)| row).collect()
+    }
+
     /// `None` if no point has an error.
     pub(super) fn new(
         truth: &LandmarkSet,

@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::error::{Code, Error, Result};
+use crate::imaging;
 use crate::landmarks::{self, LandmarkSet, Spacings};
+use crate::render::rings::{Pair, Rings};
+use crate::render::svg;
 use crate::score::{Comparison, Figures, Hint, Missing, Score, ScoreOptions, Truth};
 
 /// Scores a user's submission against their own truth. Several truth files are raters, and are averaged.
@@ -17,7 +20,25 @@ pub fn score(
     let (found, raters) = rayon::join(|| submission.read(), || Raters::read(truth, spacings));
     let raters = raters?;
     let comparison = raters.truth.compare(&found?, options)?;
-    raters.report(&comparison, options)
+    raters.report(&comparison)
+}
+
+/// A PNG of the found points against the true ones on the film of one row of `score.per_image`.
+pub fn picture(comparison: &Comparison, score: &Score, row: usize, film: &[u8]) -> Result<Vec<u8>> {
+    let (truth, image) = (comparison.truth().set(), &score.per_image[row]);
+    let pair = |(column, label): (usize, &String)| {
+        let error = image.errors_mm[column].map_or(String::new(), |mm| format!(": {mm:.1}"));
+        let (truth, found) = (truth.images[row].points[column]?, comparison.found().images[row].points[column]);
+        Some(Pair { label: format!("{label}{error}"), truth, found })
+    };
+    let mean = image.figures.mre_mm.map_or("none".into(), |mm| format!("{mm:.2}"));
+    let rings = Rings {
+        title: format!("Errors in mm, mean {mean}: {}", image.image),
+        pairs: truth.labels.iter().enumerate().filter_map(pair).collect(),
+        limits_mm: comparison.options().limits_mm.mm(),
+        spacing: comparison.truth().spacings()[row],
+    };
+    svg::to_png(&rings.svg(&imaging::decode(film)?.grey)?, 1.0)
 }
 
 /// A file's name, for faults and for formats that take the image's name from it, and its content.
@@ -84,8 +105,8 @@ impl Raters {
         Ok(Self { truth: Truth::new(landmarks::average(raters)?, spacings)?, names, sets })
     }
 
-    pub fn report(&self, comparison: &Comparison, options: &ScoreOptions) -> Result<ScoreReport> {
-        let (score, between_raters) = (comparison.score()?, self.agreement(options)?);
+    pub fn report(&self, comparison: &Comparison) -> Result<ScoreReport> {
+        let (score, between_raters) = (comparison.score()?, self.agreement(comparison.options())?);
         Ok(ScoreReport { score, truth: self.names.clone(), between_raters, hints: comparison.hints() })
     }
 

@@ -48,10 +48,12 @@ fn without_header(table: &Table) -> Option<Body> {
     let (top, cells) = table.rows().next()?;
     let (first_row, layout) = Layout::from_wide_row(&cells).map(|wide| (top, wide)).or_else(|| {
         let (first, layout) = table.find(Layout::from_point_row)?;
-        // A faulty first point is no title.
-        let like_point = |cells: &StringRecord| cells.len() > 1 && cells.iter().take(2).any(table::is_number);
-        let unlabelled = |cells: &StringRecord| cells.len() == 2 && cells.iter().all(|c| table.number(c) == Ok(None));
-        let above = table.rows().take_while(|(row, _)| *row < first).find(|(_, c)| like_point(c) || unlabelled(c));
+        // A faulty or unlabelled first point is no title: passing over it would renumber the rest.
+        let like_point = |cells: &StringRecord| {
+            let value = |cell: &str| !cell.contains(char::is_alphabetic) || table.number(cell.trim()).is_ok();
+            cells.len() > 1 && !cells[0].starts_with('#') && (table::is_number(&cells[1]) || value(&cells[0]))
+        };
+        let above = table.rows().take_while(|(row, _)| *row < first).find(|(_, cells)| like_point(cells));
         Some((above.map_or(first, |(row, _)| row), layout))
     })?;
     Some(Body { layout, first_row })
@@ -60,7 +62,7 @@ fn without_header(table: &Table) -> Option<Body> {
 fn read_rows(builder: &mut Builder, file: Place, sole_image: &str, table: &Table, Body { layout, first_row }: Body) {
     let top = file.at("row", first_row - 1);
     layout.faults.iter().for_each(|fault| builder.fault(top, fault));
-    let header = table.rows().find(|(row, _)| row + 1 == first_row).map(|(_, cells)| cells);
+    let header = table.rows().take_while(|(row, _)| *row < first_row).last().map(|(_, cells)| cells);
     let columns: Vec<_> = match &layout.points {
         Points::Wide(pairs) => pairs.iter().map(|(label, axes)| (builder.column(top, label), *axes)).collect(),
         Points::Long { .. } => Vec::new(),
@@ -102,5 +104,7 @@ fn read_rows(builder: &mut Builder, file: Place, sole_image: &str, table: &Table
 fn is_aside(cells: &StringRecord, layout: &Layout) -> bool {
     let first = table::cell(cells, 0);
     let class = layout.width == 2 && matches!(first.as_bytes(), [b'0'..=b'9']);
-    (class || first.starts_with('#')) && table::overflow(cells, 1).is_none()
+    // In a wider table, # may start an image's name.
+    let alone = table::overflow(cells, 1).is_none();
+    (class && alone) || (first.starts_with('#') && (alone || layout.width == 2))
 }

@@ -30,6 +30,7 @@ const AXES: [&[&str]; 2] = [&["x", "xpx", "xpixel", "xpixels", "xmm"], &["y", "y
 
 impl Layout {
     pub fn from_header(cells: &StringRecord) -> Option<Self> {
+        cells.as_slice().find(['x', 'X'])?;
         let header = Header::new(cells);
         let (mut image, mut faults) = (header.find(Header::IMAGE), Vec::new());
         let spacing = header.find(Header::SPACING);
@@ -52,7 +53,8 @@ impl Layout {
         if used.iter().any(|&column| fold(&cells[column]).ends_with("mm")) {
             faults.push("the coordinates are in millimetres: give them in pixels".into());
         }
-        Some(Self { image, spacing, points, width: cells.len(), faults })
+        let width = (0..cells.len()).rfind(|&column| !table::cell(cells, column).is_empty())? + 1;
+        Some(Self { image, spacing, points, width, faults })
     }
 
     /// A name, then x and y of at least two landmarks.
@@ -101,11 +103,9 @@ fn pairs(cells: &StringRecord, faults: &mut Vec<String>) -> Option<Vec<(String, 
 fn label_and_axis(cell: &str) -> Option<(&str, usize)> {
     const SEPARATORS: [char; 6] = ['_', ' ', '.', '-', ':', '\u{a0}'];
     let units = ["(px)", "[px]", "_px", "(pixels)", "(mm)", "[mm]", "_mm"];
-    let cell = units.iter().fold(cell.trim(), |cell, unit| cell.strip_suffix(unit).unwrap_or(cell)).trim();
-    // A header split at the wrong delimiter must not pass for one with odd names.
-    if cell.contains([',', ';', '\t', '|']) {
-        return None;
-    }
+    let cell = cell.trim();
+    let unit = units.iter().find(|unit| cell.to_ascii_lowercase().ends_with(**unit)).map_or(0, |unit| unit.len());
+    let cell = cell[..cell.len() - unit].trim();
     [['x', 'X'], ['y', 'Y']].into_iter().enumerate().find_map(|(axis, letters)| {
         [cell.strip_suffix(letters), cell.strip_prefix(letters)].into_iter().flatten().find_map(|rest| {
             let label = rest.trim_matches(SEPARATORS);

@@ -36,7 +36,11 @@ impl<'a> Object<'a> {
 
     /// In any letter case. Null counts as absent.
     pub fn get(&self, key: &str) -> Option<Piece<'a>> {
-        self.entries.iter().find(|(own, value)| own.eq_ignore_ascii_case(key) && !is_null(value)).map(|entry| entry.1)
+        self.entry(key).filter(|value| !is_null(value))
+    }
+
+    fn entry(&self, key: &str) -> Option<Piece<'a>> {
+        self.entries.iter().find(|(own, _)| own.eq_ignore_ascii_case(key)).map(|entry| entry.1)
     }
 
     pub fn need(&self, key: &str) -> Outcome<Piece<'a>> {
@@ -125,11 +129,11 @@ pub fn coordinate(piece: Piece) -> Coordinate {
 pub fn point(piece: Piece) -> [Coordinate; 2] {
     let axes = match piece.get().as_bytes()[0] {
         b'n' => return [Ok(None), Ok(None)],
-        b'{' => Object::of(piece).ok().map(|object| ["x", "y"].map(|axis| object.get(axis))),
-        _ => serde_json::from_str::<[Piece; 2]>(piece.get()).ok().map(|axes| axes.map(Some)),
+        b'{' => Object::of(piece).ok().and_then(|object| Some([object.entry("x")?, object.entry("y")?])),
+        _ => serde_json::from_str::<[Piece; 2]>(piece.get()).ok(),
     };
     match axes {
-        Some(axes) => axes.map(|axis| axis.map_or(Ok(None), coordinate)),
+        Some(axes) => axes.map(coordinate),
         None => [Err(format!("{:.40} is not a pair [x, y]", piece.get())), Ok(None)],
     }
 }
