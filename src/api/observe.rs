@@ -17,9 +17,10 @@ use crate::error::{Code, Error, Result};
 
 pub async fn observe(request: Request, next: Next) -> Response {
     let (started, id) = (Instant::now(), uuid::Uuid::new_v4().simple().to_string());
+    // The span is at the highest level so that every log level keeps the id.
     // The route's pattern, since a path or a query may name a patient.
     let route = request.extensions().get::<MatchedPath>().map_or("unknown", MatchedPath::as_str).to_owned();
-    let span = tracing::info_span!("request", %id, method = %request.method(), %route);
+    let span = tracing::error_span!("request", %id, method = %request.method(), %route);
 
     let only_reads = request.method().is_safe();
     let answer = AssertUnwindSafe(next.run(request)).catch_unwind().map(Result::ok).instrument(span.clone());

@@ -25,7 +25,7 @@ pub struct Budget {
 }
 
 /// The most that a connection reads at once.
-pub const CHUNK_BYTES: usize = 128 << 10;
+pub const CHUNK_BYTES: usize = 64 << 10;
 
 /// Of each budget. A larger upload takes the whole of the second.
 const BUDGET_BYTES: usize = 16 << 20;

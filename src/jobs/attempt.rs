@@ -40,7 +40,7 @@ struct Held {
 
 impl Attempt {
     pub fn new(queue: &Arc<Queue>, job: Job, start: Start) -> Self {
-        let span = tracing::info_span!("job", id = %job.id, kind = %job.kind, attempt = job.attempts);
+        let span = tracing::error_span!("job", id = %job.id, kind = %job.kind, attempt = job.attempts);
         Self { held: Held { queue: queue.clone(), job, span, _delays_shutdown: queue.stopping.subscribe() }, start }
     }
 

@@ -74,3 +74,40 @@ impl From<Row> for FoundLandmark {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::{Store, jobs};
+
+    #[tokio::test]
+    async fn each_revision_comes_back_exactly_and_goes_with_its_job() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let landmark = |number: usize| FoundLandmark {
+            number,
+            symbol: format!("P{number}'"),
+            name: "Point".into(),
+            x: number as f64,
+            y: random.f64() * 2400.0,
+            radius95_px: random.bool().then(|| random.f64()),
+            ellipse95: random.bool().then_some(Ellipse { semi_major_px: 3.0, semi_minor_px: 0.1, angle_deg: -20.5 }),
+            review: random.bool(),
+            outside: random.bool(),
+        };
+        let landmarks: Vec<_> = (1..=70).map(landmark).collect();
+
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path()).await.unwrap();
+        let mut db = store.write().await.unwrap();
+        let job = "INSERT INTO jobs (id, kind, status, options, attempts, created_at) VALUES ('a', '', '', '', 0, 0)";
+        sqlx::query(job).execute(&mut *db).await.unwrap();
+        insert(&mut db, "a", DETECTED, &landmarks).await.unwrap();
+        insert(&mut db, "a", 1, &landmarks[..2]).await.unwrap();
+        db.commit().await.unwrap();
+
+        assert_eq!(load(&store.reader, "a", DETECTED).await.unwrap(), landmarks);
+        assert_eq!(load(&store.reader, "a", 1).await.unwrap(), landmarks[..2]);
+        jobs::delete(&store, "a").await.unwrap();
+        assert_eq!(load(&store.reader, "a", DETECTED).await.unwrap(), []);
+    }
+}

@@ -157,7 +157,7 @@ fn limited(body: Body, limit_mb: usize, unparsed: Arc<AtomicUsize>) -> Body {
         let chunk = chunk?;
         total += chunk.len();
         check_size(total, limit_mb)?;
-        if unparsed.fetch_add(chunk.len(), Relaxed) > 8 * CHUNK_BYTES {
+        if unparsed.fetch_add(chunk.len(), Relaxed) > 16 * CHUNK_BYTES {
             return Err("no field was found: check the boundary in Content-Type".into());
         }
         Ok(chunk)
