@@ -1,8 +1,155 @@
-use crate::error::{Error, Result};
+//! `sella detect`.
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::measure::ClinicArgs;
+use super::{print, print_json, read_file, report, use_threads, write_file};
+use crate::analysis::Analyses;
+use crate::error::{Code, Error, Result};
+use crate::geometry::{Point, Spacing};
+use crate::imaging;
+use crate::landmarks::{self, Format, Spacings};
+use crate::model::Model;
+use crate::simd::Simd;
+use crate::tasks::detect::{self, DetectOptions, score_maps};
+use crate::tasks::measure::{self, Measured};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Films, or folders of them
+    #[arg(required = true, value_name = "FILE|DIR")]
+    films: Vec<PathBuf>,
+    /// Millimetres per pixel, or a table of image,spacing_mm. Without it, the film's DICOM tags or ruler
+    #[arg(long, value_name = "MM")]
+    spacing: Option<String>,
+    /// The distance between the marks of a ruler that doesn't show it
+    #[arg(long, value_name = "MM")]
+    ruler_pitch: Option<f64>,
+    /// A model from `sella train` [default: the built-in one]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// json: the whole result, one line a film. Or the landmarks alone: csv, xlsx, long, plain-json, isbi,
+    /// grand-challenge, coco, labelme, slicer, fcsv
+    #[arg(long, default_value = "json", value_parser = output)]
+    format: Output,
+    /// Draw the scores behind each film's landmarks into this folder
+    #[arg(long, value_name = "DIR")]
+    score_maps: Option<PathBuf>,
+    /// [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<std::num::NonZeroUsize>,
+    #[command(flatten)]
+    clinic: Box<ClinicArgs>,
+}
 
-pub fn run(_: Args) -> Result<()> {
-    Err(Error::internal("this command is not built yet"))
+#[derive(Clone, Copy)]
+enum Output {
+    Results,
+    Landmarks(Format),
+}
+
+fn output(name: &str) -> Result<Output, String> {
+    match name.eq_ignore_ascii_case("json") {
+        true => Ok(Output::Results),
+        false => Format::from_str(name, true).map(Output::Landmarks).map_err(|_| "see --help for the formats".into()),
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    use_threads(args.threads)?;
+    let model = args.model.as_deref().map_or_else(Model::built_in, Model::open)?;
+    let analyses = args.clinic.analyses()?;
+    let paths = film_paths(&args.films)?;
+    let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+    let stems = args.clinic.prepare(&names)?;
+    let spacings = args.spacing.as_deref().map(Spacings::from_argument).transpose()?.map(|all| all.each(&names));
+    let work = |index: usize| {
+        let missing = || Error::new(Code::SpacingRequired, "the table of spacings has no row for it");
+        let spacing = spacings.as_ref().map(|each| each[index].ok_or_else(missing)).transpose()?;
+        args.film(&model, &analyses, &paths[index], &stems[index], spacing)
+    };
+
+    let (mut kept, mut failures) = (Vec::new(), Vec::new());
+    // Batches keep the lines in order and flowing, and the memory bounded.
+    for batch in Vec::from_iter(0..paths.len()).chunks(16 * rayon::current_num_threads()) {
+        let outcomes: Vec<_> = batch.par_iter().map(|&index| (&*names[index], work(index))).collect();
+        for (file, outcome) in outcomes {
+            if let Output::Results = args.format {
+                print_json(&Line { file, result: outcome.as_ref().ok(), error: outcome.as_ref().err() })?;
+            }
+            match (outcome, args.format) {
+                (Ok(result), Output::Landmarks(_)) => kept.push((file, result.detection)),
+                (Ok(_), Output::Results) => {}
+                (Err(error), _) if error.code == Code::FileAccess => failures.push(error),
+                (Err(error), _) => failures.push(error.about(file)),
+            }
+        }
+    }
+    if let (Output::Landmarks(format), false) = (args.format, kept.is_empty()) {
+        // A file of coordinates has no place for warnings.
+        for (file, warning) in kept.iter().flat_map(|(file, kept)| kept.warnings.iter().map(move |w| (file, w))) {
+            if warning.code != "no_spacing" {
+                eprintln!("warning[{}]: {file}: {}", warning.code, warning.detail);
+            }
+        }
+        print(landmarks::write(&detect::landmark_set(kept.iter().map(|(file, kept)| (*file, kept))), format)?)?;
+    }
+    match &failures[..] {
+        [] => Ok(()),
+        [error] => Err(error.clone()),
+        [first, ..] => {
+            failures.iter().for_each(report);
+            Err(Error::new(first.code, format!("{} of {} films failed", failures.len(), paths.len())))
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    file: &'a str,
+    #[serde(flatten)]
+    result: Option<&'a Measured>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a Error>,
+}
+
+impl Args {
+    fn film(
+        &self,
+        model: &Model,
+        analyses: &Analyses,
+        path: &Path,
+        stem: &str,
+        spacing: Option<Spacing>,
+    ) -> Result<Measured> {
+        if path.metadata().is_ok_and(|file| file.len() > imaging::MAX_IMAGE_BYTES as u64) {
+            return Err(Error::new(Code::TooLarge, format!("the file is over {} MB", imaging::MAX_IMAGE_BYTES >> 20)));
+        }
+        let film = imaging::decode(&read_file(path)?)?;
+        let options = DetectOptions { spacing, ruler_pitch_mm: self.ruler_pitch };
+        let (detection, maps) = detect::examine(model, &film, &options, Simd::best())?;
+        if let Some(folder) = &self.score_maps {
+            let tiles = detection.landmarks.iter().zip(&maps).map(|(l, map)| (&*l.symbol, map, Point::new(l.x, l.y)));
+            write_file(&folder.join(format!("{stem}-scores.png")), score_maps::sheet(&film.grey, tiles)?)?;
+        }
+        let patient = self.clinic.patient(Some(&film))?;
+        let result = measure::measure(detection, analyses, &patient);
+        self.clinic.write(stem, &path.to_string_lossy(), &result, Some(&film.grey), &patient).map(|()| result)
+    }
+}
+
+fn film_paths(arguments: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for argument in arguments {
+        let found = if argument.is_dir() { landmarks::image_files(argument)? } else { vec![argument.clone()] };
+        if found.is_empty() {
+            return Err(Error::file(argument, "the folder holds no images"));
+        }
+        paths.extend(found);
+    }
+    Ok(paths)
 }

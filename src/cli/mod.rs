@@ -62,6 +62,12 @@ enum Command {
     Openapi(openapi::Args),
 }
 
+/// Sizes the pool on which all parallel work runs, the calling thread included.
+fn use_threads(threads: Option<std::num::NonZeroUsize>) -> Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).use_current_thread();
+    pool.build_global().map_err(Error::internal)
+}
+
 fn report(error: &Error) {
     eprintln!("error[{}]: {error}", error.code.name());
 }

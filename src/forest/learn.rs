@@ -23,15 +23,12 @@ const BATCH: usize = 4;
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Boosting {
-    pub shrinkage: f32,
     /// Added to each leaf's weight, in patches.
     pub damping: f32,
     /// Random questions tried for each level of a tree.
     pub questions: usize,
     /// Probes drawn for each channel in each round.
     pub probes: usize,
-    /// The standard deviation of a probe's distance from the scored cell, in cells.
-    pub reach: f64,
     /// The share of questions that ask about one probe alone.
     pub single: f64,
 }
@@ -43,19 +40,21 @@ pub struct Round {
     probes: Vec<Probe>,
     /// For each probe, its value at each sample.
     values: Vec<Vec<[u8; DRAWS]>>,
+    /// The latest patches' values, patch by patch. Moving them to `values` in blocks spares the cache.
+    pending: Vec<[u8; DRAWS]>,
     weights: Vec<[f32; DRAWS]>,
     /// For each patch, the softmax's weight on "not in this window".
     absent: Vec<f32>,
 }
 
 impl Round {
-    /// `window` is the top-left cell of the scored window.
-    pub fn new(settings: Boosting, window: [usize; 2], patches: usize, random: &mut Rng) -> Self {
+    /// `window` is the top-left cell of the scored window, and `reach` the usual distance of a probe from it.
+    pub fn new(settings: Boosting, window: [usize; 2], reach: f64, patches: usize, random: &mut Rng) -> Self {
         let mut probes = Vec::new();
         for channel in 0..Channels::BLANK {
             let mut draw = || {
                 // A mix of widths puts some probes close by and a few far away.
-                let reach = settings.reach * (0.4 + 1.2 * random.f64());
+                let reach = reach * (0.4 + 1.2 * random.f64());
                 let [x, y] = window.map(|start| (start as f64 + gaussian(random) * reach).round() as isize as usize);
                 Probe::new(channel, x, y)
             };
@@ -63,7 +62,7 @@ impl Round {
         }
         probes.extend(Probe::new(Channels::BLANK, 0, 0));
         let values = probes.iter().map(|_| Vec::with_capacity(patches)).collect();
-        Self { settings, probes, values, weights: Vec::new(), absent: Vec::new() }
+        Self { settings, probes, values, pending: Vec::new(), weights: Vec::new(), absent: Vec::new() }
     }
 
     /// Draws from one patch. `target` sums to 1, or to 0 where the point is absent; `softmax` sums to at most 1.
@@ -78,19 +77,30 @@ impl Round {
 
         const SPAN: usize = 4 * Channels::RUN_STRIDE;
         let offsets = cells.map(Channels::lane).map(|(run, byte)| run * Channels::RUN_STRIDE + byte);
-        for (probe, values) in self.probes.iter().zip(&mut self.values) {
+        self.pending.extend(self.probes.iter().map(|probe| {
             let window: &[u8; SPAN] = channels.bytes()[probe.start()..].first_chunk().expect("probes lie inside");
-            values.push(offsets.map(|offset| window[offset % SPAN]));
+            std::array::from_fn(|draw| window[offsets[draw] % SPAN])
+        }));
+        if self.weights.len().is_multiple_of(8) {
+            self.flush();
         }
     }
 
-    pub fn grow(mut self, forest: &mut Forest, trees: usize, random: &mut Rng) {
+    fn flush(&mut self) {
+        for (probe, values) in self.values.iter_mut().enumerate() {
+            values.extend(self.pending.chunks_exact(self.probes.len()).map(|patch| patch[probe]));
+        }
+        self.pending.clear();
+    }
+
+    pub fn grow(mut self, forest: &mut Forest, trees: usize, shrinkage: f32, random: &mut Rng) {
+        self.flush();
         if !self.weights.is_empty() {
-            (0..trees).for_each(|_| forest.push(self.grow_tree(random)));
+            (0..trees).for_each(|_| forest.push(self.grow_tree(shrinkage, random)));
         }
     }
 
-    fn grow_tree(&mut self, random: &mut Rng) -> Tree {
+    fn grow_tree(&mut self, shrinkage: f32, random: &mut Rng) -> Tree {
         // Each sample as its weight from the target and from the softmax, of which one is zero.
         let side = |(draw, &weight): (usize, &f32)| if draw < FROM_TARGET { [weight, 0.0] } else { [0.0, weight] };
         let samples: Vec<[f32; 2]> = self.weights.iter().flat_map(|patch| patch.iter().enumerate().map(side)).collect();
@@ -106,7 +116,7 @@ impl Round {
         for (&leaf, &sample) in leaves.iter().zip(&samples) {
             add(&mut totals[usize::from(leaf) % LEAVES], sample);
         }
-        let Boosting { shrinkage, damping, .. } = self.settings;
+        let damping = self.settings.damping;
         let steps = totals.map(|[p, n]| (2.0 * shrinkage * (p - n) / (p + n + damping) * LEAF_SCALE).round() as i8);
         let factors = steps.map(|step| (f32::from(step) / LEAF_SCALE).exp());
         for ((weights, absent), leaves) in self.weights.iter_mut().zip(&mut self.absent).zip(leaves.chunks(DRAWS)) {

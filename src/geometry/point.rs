@@ -39,6 +39,10 @@ impl Point {
         (self - other).length()
     }
 
+    pub fn rounded(self, decimals: i32) -> Self {
+        Self::new(super::round(self.x, decimals), super::round(self.y, decimals))
+    }
+
     pub fn is_finite(self) -> bool {
         self.x.is_finite() && self.y.is_finite()
     }

@@ -7,6 +7,10 @@ use crate::simd::Simd;
 
 const SIDE: usize = Patch::CELLS;
 const AREA: usize = SIDE * SIDE;
+/// A plane with a spare row at each end.
+const PADDED: usize = AREA + 2 * SIDE;
+/// Cells whose gradients fit the fastest cache together.
+const BLOCK: usize = 8 * SIDE;
 
 /// The channels of one patch, laid out so that any window of 16 x 16 cells is four runs of 64 bytes.
 ///
@@ -46,12 +50,12 @@ impl Channels {
     }
 
     pub fn compute(&mut self, simd: Simd, patch: &Patch) {
-        let Work { halves, directions, mean, strength, gain, wide, wider, padded, plane, padded_plane } =
+        let Work { corners, directions, mean, strength, gain, wide, wider, padded, plane, padded_plane } =
             &mut *self.work;
         let mut outputs = self.entries.chunks_exact_mut(Self::ROWS * SIDE);
         let mut emit = |plane: &[u8; AREA]| interleave(simd, plane, outputs.next().expect("a channel is left"));
 
-        gradients(simd, patch, halves, directions, mean, strength);
+        gradients(simd, patch, corners, directions, mean, strength);
         blur::<_, 1>(simd, strength, padded);
         *wide = *strength;
         blur::<_, 2>(simd, wide, padded);
@@ -95,9 +99,9 @@ impl Channels {
 
 impl Default for Channels {
     fn default() -> Self {
-        let (plane, padded) = ([0; AREA], [0; AREA + 2 * SIDE]);
+        let (plane, padded) = ([0; AREA], [0; PADDED]);
         let work = Work {
-            halves: [[0; 2 * AREA + 4 * SIDE]; 2],
+            corners: [[0; PADDED]; 4],
             directions: [plane; 8],
             mean: plane,
             strength: plane,
@@ -106,7 +110,7 @@ impl Default for Channels {
             wider: plane,
             padded,
             plane: [0; AREA],
-            padded_plane: [0; AREA + 2 * SIDE],
+            padded_plane: [0; PADDED],
         };
         // The blank channel keeps this value, which is low enough to leave room above for most cells.
         Self { entries: vec![[-64i8 as u8; 4]; Self::BYTES / 4], work: Box::new(work) }
@@ -116,24 +120,24 @@ impl Default for Channels {
 /// Kept between patches, to spare the allocator.
 #[repr(C, align(64))]
 struct Work {
-    /// The even and the odd pixel columns, with two spare rows at each end.
-    halves: [[i16; 2 * AREA + 4 * SIDE]; 2],
+    /// The top-left, top-right, bottom-left and bottom-right pixel of each cell.
+    corners: [[i16; PADDED]; 4],
     directions: [[u16; AREA]; 8],
     mean: [u16; AREA],
     strength: [u16; AREA],
     gain: [u16; AREA],
     wide: [u16; AREA],
     wider: [u16; AREA],
-    padded: [u16; AREA + 2 * SIDE],
+    padded: [u16; PADDED],
     plane: [u8; AREA],
-    padded_plane: [u8; AREA + 2 * SIDE],
+    padded_plane: [u8; PADDED],
 }
 
 /// Sums, over each cell's four pixels, the value and the gradient's share in each of eight directions.
 fn gradients(
     simd: Simd,
     patch: &Patch,
-    [even, odd]: &mut [[i16; 2 * AREA + 4 * SIDE]; 2],
+    corners: &mut [[i16; PADDED]; 4],
     directions: &mut [[u16; AREA]; 8],
     mean: &mut [u16; AREA],
     strength: &mut [u16; AREA],
@@ -141,61 +145,64 @@ fn gradients(
     simd.run(
         #[inline(always)]
         || {
-            for y in 0..Patch::PIXELS + 2 {
-                let pairs = patch.rows[y.clamp(1, Patch::PIXELS) - 1].as_chunks::<2>().0;
-                let (even, odd) = (row_mut(even, (y + 1) * SIDE), row_mut(odd, (y + 1) * SIDE));
+            for (y, pixels) in patch.rows.iter().enumerate() {
+                let (mut even, mut odd) = ([0; SIDE], [0; SIDE]);
                 for x in 0..SIDE {
-                    (even[x], odd[x]) = (pairs[x][0] as i16, pairs[x][1] as i16);
+                    (even[x], odd[x]) = (pixels[2 * x] as i16, pixels[2 * x + 1] as i16);
                 }
+                *row_mut(&mut corners[y % 2 * 2], (y / 2 + 1) * SIDE) = even;
+                *row_mut(&mut corners[y % 2 * 2 + 1], (y / 2 + 1) * SIDE) = odd;
             }
-            for y in 0..SIDE {
-                let (mut sums, mut total) = ([[0i16; SIDE]; 8], [0i16; SIDE]);
-                for at in [(2 * y + 2) * SIDE, (2 * y + 3) * SIDE] {
-                    for (own, other, left) in [(&*even, &*odd, at - 1), (&*odd, &*even, at)] {
-                        let (left, right) = (row(other, left), row(other, left + 1));
-                        let (up, centre, down) = (row(own, at - SIDE), row(own, at), row(own, at + SIDE));
-                        for x in 0..SIDE {
-                            // At a row's ends, a neighbour belongs to another row.
-                            let dx = if x == 0 || x == SIDE - 1 { 0 } else { right[x].wrapping_sub(left[x]) };
-                            let shares = direction_shares(dx, down[x].wrapping_sub(up[x]));
-                            for d in 0..8 {
-                                sums[d][x] = sums[d][x].wrapping_add(shares[d].max(0));
-                            }
-                            total[x] = total[x].wrapping_add(centre[x]);
-                        }
-                    }
+            for corner in corners.iter_mut() {
+                corner.copy_within(SIDE..2 * SIDE, 0);
+                corner.copy_within(AREA..AREA + SIDE, AREA + SIDE);
+            }
+            let (mut dx, mut dy) = ([[0; BLOCK]; 4], [[0; BLOCK]; 4]);
+            for start in (0..AREA).step_by(BLOCK) {
+                let block = |corner: usize, at: usize| &corners[corner][at..at + BLOCK];
+                for corner in 0..4 {
+                    let (left, up) = (start + SIDE - 1 + corner % 2, start + SIDE * (corner / 2));
+                    subtract(block(corner ^ 1, left + 1), block(corner ^ 1, left), &mut dx[corner]);
+                    subtract(block(corner ^ 2, up + SIDE), block(corner ^ 2, up), &mut dy[corner]);
+                    // At a row's end, the neighbour belongs to another row.
+                    dx[corner].iter_mut().skip(corner % 2 * (SIDE - 1)).step_by(SIDE).for_each(|dx| *dx = 0);
                 }
-                *row_mut(mean, y * SIDE) = total.map(|value| value as u16);
-                total = [0; SIDE];
-                for d in 0..8 {
-                    let out = row_mut(&mut directions[d], y * SIDE);
-                    for x in 0..SIDE {
-                        out[x] = sums[d][x] as u16;
-                        total[x] = total[x].wrapping_add(sums[d][x]);
-                    }
-                }
-                *row_mut(strength, y * SIDE) = total.map(|value| value as u16);
+                // Each gradient is split between the two compass directions next to it.
+                let [e, se, s, sw, w, nw, n, ne] = directions.each_mut().map(|plane| &mut plane[start..start + BLOCK]);
+                let straight = |ahead: i16, aside: i16| ahead.wrapping_sub(aside.wrapping_abs());
+                let diagonal = |a: i16, b: i16| a.min(b).wrapping_add(a.min(b) >> 1);
+                sum_shares(&dx, &dy, e, straight);
+                sum_shares(&dy, &dx, s, straight);
+                sum_shares(&dx, &dy, w, |x, y| straight(x.wrapping_neg(), y));
+                sum_shares(&dy, &dx, n, |y, x| straight(y.wrapping_neg(), x));
+                sum_shares(&dx, &dy, se, diagonal);
+                sum_shares(&dx, &dy, sw, |x, y| diagonal(x.wrapping_neg(), y));
+                sum_shares(&dx, &dy, ne, |x, y| diagonal(x, y.wrapping_neg()));
+                sum_shares(&dx, &dy, nw, |x, y| diagonal(x.wrapping_neg(), y.wrapping_neg()));
+            }
+            for i in 0..AREA {
+                mean[i] = corners.iter().fold(0, |sum: u16, corner| sum.wrapping_add(corner[i + SIDE] as u16));
+            }
+            for i in 0..AREA {
+                strength[i] = directions.iter().fold(0, |sum: u16, direction| sum.wrapping_add(direction[i]));
             }
         },
     );
 }
 
-/// Splits a gradient between the two compass directions next to it; the other six shares are not positive.
 #[inline(always)]
-fn direction_shares(dx: i16, dy: i16) -> [i16; 8] {
-    let (west, north) = (dx.wrapping_neg(), dy.wrapping_neg());
-    let (across, along) = (dx.max(west), dy.max(north));
-    let diagonal = |a: i16, b: i16| a.min(b).wrapping_add(a.min(b) >> 1);
-    [
-        dx.wrapping_sub(along),
-        diagonal(dx, dy),
-        dy.wrapping_sub(across),
-        diagonal(west, dy),
-        west.wrapping_sub(along),
-        diagonal(west, north),
-        north.wrapping_sub(across),
-        diagonal(dx, north),
-    ]
+fn subtract(a: &[i16], b: &[i16], out: &mut [i16; BLOCK]) {
+    for i in 0..BLOCK {
+        out[i] = a[i].wrapping_sub(b[i]);
+    }
+}
+
+#[inline(always)]
+fn sum_shares(a: &[[i16; BLOCK]; 4], b: &[[i16; BLOCK]; 4], out: &mut [u16], share: impl Fn(i16, i16) -> i16) {
+    for i in 0..BLOCK {
+        let part = |corner: usize| share(a[corner][i], b[corner][i]).max(0) as u16;
+        out[i] = part(0).wrapping_add(part(1)).wrapping_add(part(2)).wrapping_add(part(3));
+    }
 }
 
 /// Divides by the local gradient strength, then takes something like a square root, made of three lines.
@@ -218,7 +225,7 @@ fn combine<T>(simd: Simd, a: &[u16; AREA], b: &[u16; AREA], out: &mut [T; AREA],
 }
 
 /// Weights 1, 2, 1 at `REACH` cells apart, down and then across.
-fn blur<T: Average, const REACH: usize>(simd: Simd, plane: &mut [T; AREA], padded: &mut [T; AREA + 2 * SIDE]) {
+fn blur<T: Average, const REACH: usize>(simd: Simd, plane: &mut [T; AREA], padded: &mut [T; PADDED]) {
     simd.run(
         #[inline(always)]
         || {
@@ -232,12 +239,17 @@ fn blur<T: Average, const REACH: usize>(simd: Simd, plane: &mut [T; AREA], padde
             }
             for y in 0..SIDE {
                 let at = (y + 1) * SIDE;
-                let (left, centre, right) = (*row(padded, at - REACH), *row(padded, at), *row(padded, at + REACH));
+                let (left, centre, right) = (row(padded, at - REACH), row(padded, at), row(padded, at + REACH));
                 let out = row_mut(plane, y * SIDE);
                 for x in 0..SIDE {
-                    let left = if x < REACH { centre[x] } else { left[x] };
-                    let right = if x >= SIDE - REACH { centre[x] } else { right[x] };
-                    out[x] = left.average(right).average(centre[x]);
+                    out[x] = left[x].average(right[x]).average(centre[x]);
+                }
+                // Near the ends, one neighbour belongs to another row. A test in the loop would stop it being vector code.
+                for x in 0..REACH {
+                    out[x] = centre[x].average(right[x]).average(centre[x]);
+                }
+                for x in SIDE - REACH..SIDE {
+                    out[x] = centre[x].average(left[x]).average(centre[x]);
                 }
             }
         },

@@ -1,3 +1,5 @@
+use crate::geometry::Point;
+
 /// An 8-bit grey image, row by row.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Grey {
@@ -46,6 +48,12 @@ impl Grey {
 
     pub fn at(&self, x: usize, y: usize) -> u8 {
         self.row(y)[x]
+    }
+
+    /// How far inside the image a point lies, in pixels; negative outside it.
+    pub fn depth(&self, point: Point) -> f64 {
+        let (x, y) = (point.x + 0.5, point.y + 0.5);
+        x.min(y).min(self.width as f64 - x).min(self.height as f64 - y)
     }
 }
 

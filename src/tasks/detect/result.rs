@@ -1,31 +1,10 @@
-//! A film's bytes to its landmarks.
+//! What a detection gives its caller.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::error::Result;
 use crate::geometry::Spacing;
-use crate::imaging::{self, SpacingSource};
-use crate::model::Model;
-
-pub fn detect(_model: &Model, bytes: &[u8], options: &DetectOptions) -> Result<Detection> {
-    let film = imaging::decode(bytes)?;
-    let image = ImageInfo {
-        width: film.grey.width(),
-        height: film.grey.height(),
-        spacing_mm: options.spacing,
-        spacing_source: options.spacing.map(|_| SpacingSource::Request),
-    };
-    let model = ModelInfo { name: "default".into(), version: "untrained".into() };
-    Ok(Detection { model: Some(model), image, pose: None, landmarks: Vec::new(), warnings: Vec::new() })
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct DetectOptions {
-    pub spacing: Option<Spacing>,
-    /// The distance between the marks of a ruler that doesn't show it.
-    pub ruler_pitch_mm: Option<f64>,
-}
+use crate::imaging::SpacingSource;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Detection {
@@ -92,7 +71,7 @@ pub struct Ellipse {
 
 impl Ellipse {
     /// A two-dimensional Gaussian has 95% of its mass within this many standard deviations.
-    pub const SIGMAS: f64 = 2.447_746_830_680_816;
+    pub const SIGMAS: f64 = crate::detect::SIGMAS_95;
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -100,4 +79,10 @@ pub struct Warning {
     /// Stable, like an error's code.
     pub code: String,
     pub detail: String,
+}
+
+impl Warning {
+    pub fn new(code: &str, detail: impl Into<String>) -> Self {
+        Self { code: code.into(), detail: detail.into() }
+    }
 }

@@ -1,0 +1,55 @@
+//! Film to landmarks: forests score every place near each landmark, a shape model keeps the landmarks consistent,
+//! and both run from coarse to fine.
+
+mod doubt;
+mod fingerprint;
+mod head;
+mod refine;
+mod score_map;
+mod search;
+mod stage;
+
+pub use doubt::{Calibration, SIGMAS_95, Trial, Verdict};
+pub use fingerprint::Fingerprint;
+pub use head::Head;
+pub use refine::Sighting;
+pub use score_map::ScoreMap;
+pub use search::Layout;
+use serde::{Deserialize, Serialize};
+pub use stage::{Finder, Scanner, Stage};
+
+use crate::shape::Shape;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Detector {
+    /// One finder, for the centre of the head.
+    pub head: Stage,
+    /// A finder for each landmark, all on one patch of the whole head.
+    pub layout: Stage,
+    /// Ever finer, with a patch for each landmark.
+    pub stages: Vec<Stage>,
+    pub shape: Shape,
+}
+
+impl Detector {
+    /// Whether a detector that was read from a file can be run.
+    pub fn is_sound(&self) -> bool {
+        let landmarks = self.shape.mean().len();
+        let sound = |stage: &Stage, finders: usize| {
+            (0.1..=100.0).contains(&stage.cell_mm)
+                && (0.0..=10.0).contains(&stage.weight)
+                && stage.finders.len() == finders
+                && stage.finders.iter().all(|finder| !finder.forests.is_empty())
+        };
+        Self::LANDMARKS.contains(&landmarks)
+            && self.shape.is_sound()
+            && self.head.cell_mm >= 2.0
+            && sound(&self.head, 1)
+            && sound(&self.layout, landmarks)
+            && !self.stages.is_empty()
+            && self.stages.iter().all(|stage| sound(stage, landmarks))
+    }
+
+    /// Three points fix a head's place, size and facing; the shape fit's time grows with the cube of their number.
+    pub const LANDMARKS: std::ops::RangeInclusive<usize> = 3..=200;
+}

@@ -1,0 +1,59 @@
+//! From a rough layout to each landmark's place, through ever finer stages.
+
+use rayon::prelude::*;
+
+use super::search::{Layout, trusted};
+use super::{Detector, Head, Scanner, ScoreMap, Stage};
+use crate::geometry::Point;
+use crate::shape::Estimate;
+
+/// All that was seen of one landmark.
+pub struct Sighting {
+    /// The mean and spread of `map`.
+    pub seen: Estimate,
+    /// The first stage's answer.
+    pub coarse: Point,
+    /// Where the other landmarks put it.
+    pub expected: Estimate,
+    /// The chance that anything near there looks like the landmark.
+    pub presence: f64,
+    /// The blend of the stages' scores.
+    pub map: ScoreMap,
+    pub maps: Vec<ScoreMap>,
+}
+
+impl Detector {
+    pub fn refine(&self, scanner: Scanner, layout: &Layout, aspect: f64) -> Option<(Head, Vec<Sighting>)> {
+        let scan = |head: &Head, stage: &Stage, landmark: usize, centre: Point| {
+            scanner.scan(&head.patch_at(centre, stage.cell_mm), &stage.finders[landmark..=landmark]).remove(0)
+        };
+        let fit = |head: &Head, estimates: Vec<Estimate>| {
+            let estimates: Vec<_> = estimates.into_iter().map(|estimate| trusted(scanner, head, estimate)).collect();
+            self.shape.fit(&head.frame, &estimates)
+        };
+        let (first, later) = self.stages.split_first()?;
+        let starts = layout.points.par_iter().enumerate();
+        let maps: Vec<_> = starts.map(|(landmark, &centre)| scan(&layout.head, first, landmark, centre)).collect();
+        let coarse: Vec<_> = maps.iter().map(ScoreMap::estimate).collect();
+        let fitted = fit(&layout.head, coarse.clone())?;
+        let points: Vec<_> = fitted.iter().map(|fitted| fitted.point).collect();
+        let head = layout.head.refit(self.shape.mean(), &points, aspect)?;
+
+        let follow = |(landmark, (first, mut centre)): (usize, (ScoreMap, Point))| {
+            let mut map = first.clone();
+            let mut maps = vec![first];
+            for stage in later {
+                maps.push(scan(&head, stage, landmark, centre));
+                map = ScoreMap::blend(&maps, self.stages.iter().map(|stage| stage.weight));
+                centre = map.estimate().point;
+            }
+            let seen = map.estimate();
+            let presence = maps[0].presence_near(seen.point, 4.0);
+            Sighting { seen, coarse: coarse[landmark].point, expected: seen, presence, map, maps }
+        };
+        let mut sightings: Vec<_> = maps.into_par_iter().zip(points).enumerate().map(follow).collect();
+        let fitted = fit(&head, sightings.iter().map(|sighting| sighting.seen).collect())?;
+        sightings.iter_mut().zip(fitted).for_each(|(sighting, fitted)| sighting.expected = fitted.expected);
+        Some((head, sightings))
+    }
+}

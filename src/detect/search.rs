@@ -1,0 +1,135 @@
+//! Finds the head: its place, size, turn, mirroring and polarity, or that there is none.
+//!
+//! A whole-head forest proposes places, and the layout stage tests each by finding all the landmarks roughly.
+//! The usual case is tried first, and the search widens only while no place is convincing.
+
+use std::f64::consts::FRAC_PI_2;
+
+use rayon::prelude::*;
+
+use super::{Detector, Head, Scanner};
+use crate::geometry::{Affine, Covariance, Point};
+use crate::imaging::Channels;
+use crate::shape::Estimate;
+
+/// The side of a square with the area of a usual film.
+const USUAL_FILM_MM: f64 = 205.0;
+const SIZE_STEP: f64 = 1.25;
+
+/// The head's centre is at least this far from the image's edges.
+const MARGIN_MM: f64 = 30.0;
+
+/// Evidence that ends the search early, and the least that is accepted once everything was tried.
+const CONVINCING: f64 = 0.8;
+const ACCEPTABLE: f64 = 0.55;
+
+/// A head with its landmarks roughly placed.
+pub struct Layout {
+    pub head: Head,
+    pub points: Vec<Point>,
+    /// The mean, over the landmarks, of the chance that each is where the shape model puts it.
+    pub evidence: f64,
+}
+
+impl Layout {
+    pub fn is_convincing(&self) -> bool {
+        self.evidence >= CONVINCING
+    }
+
+    pub fn is_head(&self) -> bool {
+        self.evidence >= ACCEPTABLE
+    }
+}
+
+struct Pass {
+    /// Of the 16 ways to turn, mirror and invert a film.
+    poses: usize,
+    /// Film sizes, in steps from the usual one.
+    sizes: &'static [i32],
+    /// How many of the best places are tested, and from which tilts.
+    places: usize,
+    tilts: &'static [f64],
+}
+
+const PASSES: [Pass; 3] = [
+    Pass { poses: 1, sizes: &[0], places: 1, tilts: &[0.0] },
+    Pass { poses: 16, sizes: &[-1, 0, 1], places: 2, tilts: &[0.0] },
+    Pass { poses: 16, sizes: &[-3, -2, -1, 0, 1, 2, 3, 4, 5], places: 8, tilts: &[0.0, -0.25, 0.25] },
+];
+
+impl Detector {
+    /// The likeliest head, which may be none at all: see [`Layout::is_head`].
+    pub fn best_head(&self, scanner: Scanner, aspect: f64) -> Option<Layout> {
+        let mut best: Option<Layout> = None;
+        for pass in &PASSES {
+            let tilted = |head: Head| {
+                let tilt = move |&tilt: &f64| Head { frame: Affine::similarity(1.0, tilt).then(&head.frame), ..head };
+                pass.tilts.iter().map(tilt)
+            };
+            let starts: Vec<_> = self.propose(scanner, aspect, pass).into_iter().flat_map(tilted).collect();
+            let layouts: Vec<_> =
+                starts.into_par_iter().filter_map(|head| self.lay_out(scanner, head, aspect)).collect();
+            best = layouts.into_iter().chain(best).max_by(|a, b| a.evidence.total_cmp(&b.evidence));
+            if best.as_ref().is_some_and(Layout::is_convincing) {
+                break;
+            }
+        }
+        best
+    }
+
+    fn propose(&self, scanner: Scanner, aspect: f64, pass: &Pass) -> Vec<Head> {
+        let ways = pass.sizes.iter().flat_map(|&size| (0..pass.poses).map(move |pose| (size, pose)));
+        let tiles: Vec<_> = ways.flat_map(|(size, pose)| self.tiles(scanner, aspect, size, pose)).collect();
+        let score = |tile: Head| {
+            let placement = tile.patch_at(tile.frame.shift, self.head.cell_mm);
+            let (centre, logit) = scanner.scan(&placement, &self.head.finders)[0].peak();
+            (logit, Head { frame: tile.frame.taking(Point::default(), centre), ..tile })
+        };
+        let mut places: Vec<_> = tiles.into_par_iter().map(score).collect();
+        places.sort_by(|a, b| b.0.total_cmp(&a.0));
+        places.into_iter().take(pass.places).map(|(_, head)| head).collect()
+    }
+
+    /// Heads of one size and pose, spaced so that their windows cover the image.
+    fn tiles(&self, scanner: Scanner, aspect: f64, size: i32, pose: usize) -> Vec<Head> {
+        let (width, height) = (scanner.film.image().width() as f64, scanner.film.image().height() as f64);
+        let per_mm = (width * height * aspect).sqrt() / (USUAL_FILM_MM * SIZE_STEP.powi(size));
+        let turn = Affine::similarity(per_mm, (pose / 4) as f64 * FRAC_PI_2);
+        let frame = Head::mirror(pose & 1 == 1).then(&turn).then(&Affine::scaling(1.0, 1.0 / aspect));
+        let centres = |side: f64, per_mm: f64| {
+            let span = side - 2.0 * MARGIN_MM * per_mm;
+            let count = (span / (Channels::WINDOW as f64 * self.head.cell_mm * per_mm)).ceil().max(0.0);
+            (0..count as usize).map(move |i| MARGIN_MM * per_mm + span * (i as f64 + 0.5) / count)
+        };
+        let tile = |x, y| Head { frame: frame.taking(Point::default(), Point::new(x, y)), negative: pose & 2 == 2 };
+        centres(height, per_mm / aspect).flat_map(|y| centres(width, per_mm).map(move |x| tile(x, y))).collect()
+    }
+
+    /// Finds all the landmarks on one patch, and moves the patch to fit them until it stays put.
+    pub fn lay_out(&self, scanner: Scanner, mut head: Head, aspect: f64) -> Option<Layout> {
+        let (mean, mut layout) = (self.shape.mean(), None);
+        for _ in 0..5 {
+            let maps = scanner.scan(&head.patch_at(head.frame.shift, self.layout.cell_mm), &self.layout.finders);
+            let estimates: Vec<_> = maps.iter().map(|map| trusted(scanner, &head, map.estimate())).collect();
+            let points: Vec<_> = self.shape.fit(&head.frame, &estimates)?.iter().map(|fitted| fitted.point).collect();
+            let presence = maps.iter().zip(&points).map(|(map, &point)| map.presence_near(point, 2.0));
+            let evidence = presence.sum::<f64>() / mean.len() as f64;
+            let last = head;
+            head = head.refit(mean, &points, aspect)?;
+            let moved = mean.iter().map(|&p| last.frame.apply(p).distance(head.frame.apply(p))).fold(0.0, f64::max);
+            layout = Some(Layout { head, points, evidence });
+            if moved < self.layout.cell_mm * head.frame.scale() {
+                break;
+            }
+        }
+        layout
+    }
+}
+
+/// An estimate outside the image was not seen, so it is given no weight.
+pub fn trusted(scanner: Scanner, head: &Head, estimate: Estimate) -> Estimate {
+    match scanner.depth(estimate.point) < 0.0 {
+        true => Estimate { spread: Covariance::round(50.0 * head.frame.scale()), ..estimate },
+        false => estimate,
+    }
+}

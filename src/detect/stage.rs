@@ -1,0 +1,72 @@
+use std::cell::RefCell;
+
+use serde::{Deserialize, Serialize};
+
+use super::ScoreMap;
+use crate::forest::{CELLS, Forest};
+use crate::geometry::{Affine, Point};
+use crate::imaging::{Channels, Patch, Placement, Pyramid};
+use crate::simd::Simd;
+
+/// Forests that look for some points at one scale.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stage {
+    /// The side of a cell, in the head frame.
+    pub cell_mm: f64,
+    /// This stage's share in the blend of score maps.
+    pub weight: f32,
+    pub finders: Vec<Finder>,
+}
+
+/// Looks for one point.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finder {
+    /// The top-left cell of the scored window in the patch.
+    pub window: [usize; 2],
+    /// Their scores are averaged. Forest `i` never saw the films of fold `i`.
+    pub forests: Vec<Forest>,
+}
+
+impl Finder {
+    /// From the window's columns and rows to patch coordinates.
+    pub fn window_to_patch(&self) -> Affine {
+        let [x, y] = self.window.map(|start| start as f64 + 0.5 - Patch::CELLS as f64 / 2.0);
+        Affine::translation(Point::new(x, y))
+    }
+}
+
+/// A film, and how to run forests on it.
+#[derive(Clone, Copy)]
+pub struct Scanner<'a> {
+    pub film: &'a Pyramid<'a>,
+    pub simd: Simd,
+    /// Use only the forests that never saw this fold.
+    pub fold: Option<usize>,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<(Patch, Channels)> = RefCell::default();
+}
+
+impl Scanner<'_> {
+    /// Cuts one patch and gives each finder's scores on it.
+    pub fn scan(&self, placement: &Placement, finders: &[Finder]) -> Vec<ScoreMap> {
+        SCRATCH.with_borrow_mut(|(patch, channels)| {
+            patch.cut(self.simd, self.film, placement);
+            channels.compute(self.simd, patch);
+            let score = |finder: &Finder| {
+                let forests = self.fold.map_or(&finder.forests[..], |fold| &finder.forests[fold..=fold]);
+                let mut logits = [0.0; CELLS];
+                for scores in forests.iter().map(|forest| forest.score(self.simd, channels)) {
+                    logits.iter_mut().zip(scores).for_each(|(logit, score)| *logit += score / forests.len() as f32);
+                }
+                ScoreMap { logits, to_film: finder.window_to_patch().then(&placement.to_film) }
+            };
+            finders.iter().map(score).collect()
+        })
+    }
+
+    pub fn depth(&self, point: Point) -> f64 {
+        self.film.image().depth(point)
+    }
+}

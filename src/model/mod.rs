@@ -1,0 +1,31 @@
+//! The model file, and the models that a server offers.
+
+mod file;
+mod registry;
+
+pub use registry::Models;
+use serde::{Deserialize, Serialize};
+
+use crate::detect::{Calibration, Detector, Fingerprint};
+
+/// A checked model file.
+pub struct Model {
+    pub name: String,
+    /// The file's checksum, so two models with one version give the same answers.
+    pub version: String,
+    pub contents: Contents,
+}
+
+/// What training makes. The stored form follows these fields, so changing them changes the file's format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Contents {
+    /// The landmarks, spelled as in a `LandmarkSet`.
+    pub labels: Vec<String>,
+    pub training_films: Vec<Fingerprint>,
+    pub method: Method,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Method {
+    Sella(Detector, Calibration),
+}

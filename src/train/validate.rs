@@ -1,0 +1,97 @@
+//! Cross-validation comes free: each fold's forests never saw that fold's films, so they are tested on them.
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{Example, Settings};
+use crate::detect::{Detector, Fingerprint, Scanner, Trial};
+use crate::geometry::Mm;
+use crate::score::{Figures, Limits, Outcome};
+use crate::shape::Shape;
+use crate::simd::Simd;
+
+/// Each film is scored by one fold's forests alone, so the model, which averages all the folds', does a little better.
+#[derive(Serialize)]
+pub struct CrossValidation {
+    pub folds: usize,
+    /// Films in which no head was found with confidence. The errors of the best guess count all the same.
+    pub refused: usize,
+    #[serde(flatten)]
+    pub overall: Figures,
+    pub per_set: IndexMap<String, Figures>,
+    pub per_landmark: IndexMap<String, Figures>,
+}
+
+/// One film's test.
+pub struct Tested {
+    set: usize,
+    refused: bool,
+    outcomes: Vec<Outcome>,
+    pub trials: Vec<Trial>,
+}
+
+/// Deals the films into folds, keeping copies of one film together. Returns how many are such copies.
+pub fn deal(examples: &mut [Example], prints: &[Fingerprint], settings: &Settings) -> usize {
+    let mut order: Vec<_> = (0..examples.len()).collect();
+    fastrand::Rng::with_seed(settings.seed).shuffle(&mut order);
+    order.sort_by_key(|&index| examples[index].set);
+    let mut distinct = 0;
+    for (place, &index) in order.iter().enumerate() {
+        let original = order[..place].iter().find(|&&other| prints[other].matches(&prints[index]));
+        examples[index].fold = original.map_or(distinct % settings.folds, |&other| examples[other].fold);
+        distinct += usize::from(original.is_none());
+    }
+    examples.len() - distinct
+}
+
+pub fn test_each(detector: &Detector, examples: &[Example], settings: &Settings) -> Vec<Tested> {
+    settings.progress.begin("cross-validating", examples.len());
+    let (mut detector, mut tested) = (detector.clone(), Vec::new());
+    for fold in 0..settings.folds {
+        let (held_out, rest): (Vec<_>, Vec<_>) = examples.iter().partition(|example| example.fold == fold);
+        let tracings: Vec<_> = rest.into_iter().map(Example::in_head_frame).collect();
+        detector.shape = Shape::learn(detector.shape.mean().into(), &tracings);
+        let results = held_out.into_par_iter().map(|example| test(&detector, example));
+        tested.par_extend(results.inspect(|_| settings.progress.advance(1)));
+    }
+    tested
+}
+
+fn test(detector: &Detector, example: &Example) -> Tested {
+    let scanner = Scanner { film: &example.film, simd: Simd::best(), fold: Some(example.fold) };
+    let layout = detector.best_head(scanner, example.aspect());
+    let refused = !layout.as_ref().is_some_and(|layout| layout.is_head());
+    let found = layout.and_then(|layout| detector.refine(scanner, &layout, example.aspect()));
+    let (mut outcomes, mut trials) = (Vec::new(), Vec::new());
+    for (landmark, truth) in example.points.iter().enumerate() {
+        outcomes.push(match (truth, &found) {
+            (None, _) => Outcome::Unlabelled,
+            (_, None) => Outcome::Missed,
+            (Some(truth), Some((head, sightings))) => {
+                let (error, to_head) = (sightings[landmark].seen.point - *truth, head.frame.inverse());
+                let spread = sightings[landmark].raw_spread().through(&to_head);
+                trials.push(Trial { landmark, error: to_head.apply_to_vector(error), spread });
+                Outcome::Off(Mm(example.to_mm.apply_to_vector(error).length()))
+            }
+        });
+    }
+    Tested { set: example.set, refused, outcomes, trials }
+}
+
+impl CrossValidation {
+    pub fn new<'a>(tested: &[Tested], folds: usize, sets: impl Iterator<Item = &'a String>, labels: &[String]) -> Self {
+        let figures = |outcomes: Vec<Outcome>| Figures::new(&outcomes, &Limits::default());
+        let of_films = |keep: &dyn Fn(&Tested) -> bool| {
+            figures(tested.iter().filter(|film| keep(film)).flat_map(|film| film.outcomes.clone()).collect())
+        };
+        let of_landmark = |landmark: usize| figures(tested.iter().map(|film| film.outcomes[landmark]).collect());
+        Self {
+            folds,
+            refused: tested.iter().filter(|film| film.refused).count(),
+            overall: of_films(&|_| true),
+            per_set: sets.enumerate().map(|(set, name)| (name.clone(), of_films(&|film| film.set == set))).collect(),
+            per_landmark: labels.iter().enumerate().map(|(i, label)| (label.clone(), of_landmark(i))).collect(),
+        }
+    }
+}
