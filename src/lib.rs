@@ -3,6 +3,7 @@
 pub mod analysis;
 pub mod api;
 pub mod auth;
+pub mod challenge;
 pub mod cli;
 pub mod correspond;
 pub mod detect;
@@ -20,5 +21,7 @@ pub mod shape;
 pub mod simd;
 pub mod stats;
 pub mod store;
+pub mod superimpose;
 pub mod tasks;
 pub mod train;
+pub mod web;

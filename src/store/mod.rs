@@ -4,11 +4,14 @@
 //! `fetch_optional` returns before a write has committed, so read a `RETURNING` clause with `fetch_all`.
 
 mod blobs;
+pub mod cases;
+pub mod challenges;
 mod folder;
 pub mod inputs;
 pub mod jobs;
 pub mod keys;
 pub mod landmarks;
+pub mod scores;
 mod sql;
 
 use std::path::Path;

@@ -4,3 +4,4 @@ pub mod correspond;
 pub mod detect;
 pub mod measure;
 pub mod score;
+pub mod superimpose;

@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
+pub mod browser;
 pub mod server;
 
 /// A path under the folder of public data and peers, which `docs/data.md` describes.

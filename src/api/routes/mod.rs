@@ -1,13 +1,26 @@
 //! One file for each resource. A route is public unless its handler takes a `Caller` or checks a `Bearer`.
 
+mod challenges;
+mod correspondences;
 mod detections;
 mod jobs;
+mod pages;
 mod probes;
+mod scores;
+mod superimpositions;
 
 use utoipa_axum::router::OpenApiRouter;
 
 use super::App;
 
 pub fn all() -> OpenApiRouter<App> {
-    OpenApiRouter::new().merge(detections::routes()).merge(jobs::routes()).merge(probes::routes())
+    OpenApiRouter::new()
+        .merge(detections::routes())
+        .merge(scores::routes())
+        .merge(challenges::routes())
+        .merge(correspondences::routes())
+        .merge(superimpositions::routes())
+        .merge(jobs::routes())
+        .merge(probes::routes())
+        .merge(pages::routes())
 }

@@ -1,0 +1,15 @@
+use super::{Context, Kind};
+use crate::error::{Error, Result};
+use crate::store::inputs::Input;
+
+pub struct Correspond;
+
+impl Kind for Correspond {
+    const NAME: &'static str = "correspondence";
+    type Options = ();
+    type Output = ();
+
+    async fn run(_: &Context, (): (), _: Vec<Input>) -> Result<()> {
+        Err(Error::internal("this kind of job is not built yet"))
+    }
+}

@@ -1,0 +1,15 @@
+use super::{Context, Kind};
+use crate::error::{Error, Result};
+use crate::store::inputs::Input;
+
+pub struct ScoreSubmission;
+
+impl Kind for ScoreSubmission {
+    const NAME: &'static str = "submission";
+    type Options = ();
+    type Output = ();
+
+    async fn run(_: &Context, (): (), _: Vec<Input>) -> Result<()> {
+        Err(Error::internal("this kind of job is not built yet"))
+    }
+}
