@@ -22,6 +22,8 @@ const MAX_COORDINATE: f64 = 1e6;
 #[derive(Default)]
 pub struct Builder {
     labels: IndexSet<String>,
+    /// The columns of the labels 1, 2, 3 and so on, as far as they have been asked for.
+    numbered: Vec<usize>,
     images: Vec<Tracing>,
     /// By the key of an image's name: its index, and the file that gave it.
     known: HashMap<String, (usize, usize)>,
@@ -119,6 +121,18 @@ impl Builder {
         }
         self.check_size()?;
         Some(self.labels.get_index_of(label).unwrap_or_else(|| self.labels.insert_full(label.into()).0))
+    }
+
+    /// The column of a point that has only its position, from 1. Large files ask for this millions of times.
+    pub fn numbered_column(&mut self, place: Place, number: usize) -> Option<usize> {
+        if let Some(&column) = self.numbered.get(number - 1) {
+            return Some(column);
+        }
+        let column = self.column(place, &number.to_string())?;
+        if number == self.numbered.len() + 1 {
+            self.numbered.push(column);
+        }
+        Some(column)
     }
 
     /// Takes the image and the column as the methods above give them: `None` has had its fault already.

@@ -90,7 +90,7 @@ fn read_rows(builder: &mut Builder, file: Place, sole_image: &str, table: &Table
         if let Points::Long { landmark, axes } = layout.points {
             let column = match landmark {
                 Some(column) => builder.column(place, table::name(&cells, column)),
-                None => builder.column(place, &counts.entry(image).and_modify(|n| *n += 1).or_insert(1).to_string()),
+                None => builder.numbered_column(place, *counts.entry(image).and_modify(|n| *n += 1).or_insert(1)),
             };
             builder.point(place, image, column, coordinates(axes));
         }

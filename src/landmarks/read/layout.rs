@@ -82,11 +82,12 @@ impl Layout {
 
 fn pairs(cells: &StringRecord, faults: &mut Vec<String>) -> Option<Vec<(String, [usize; 2])>> {
     let mut found: IndexMap<String, (&str, [Option<usize>; 2])> = IndexMap::new();
-    for (column, cell) in cells.iter().enumerate() {
+    for column in 0..cells.len() {
+        let cell = table::name(cells, column);
         if let Some((label, axis)) = label_and_axis(cell)
             && found.entry(fold(label)).or_insert((label, [None; 2])).1[axis].replace(column).is_some()
         {
-            faults.push(format!("column {} is repeated", cell.trim()));
+            faults.push(format!("column {cell} is repeated"));
         }
     }
     let mut pairs = Vec::new();
@@ -103,7 +104,6 @@ fn pairs(cells: &StringRecord, faults: &mut Vec<String>) -> Option<Vec<(String, 
 fn label_and_axis(cell: &str) -> Option<(&str, usize)> {
     const SEPARATORS: [char; 6] = ['_', ' ', '.', '-', ':', '\u{a0}'];
     let units = ["(px)", "[px]", "_px", "(pixels)", "(mm)", "[mm]", "_mm"];
-    let cell = cell.trim();
     let unit = units.iter().find(|unit| cell.to_ascii_lowercase().ends_with(**unit)).map_or(0, |unit| unit.len());
     let cell = cell[..cell.len() - unit].trim();
     [['x', 'X'], ['y', 'Y']].into_iter().enumerate().find_map(|(axis, letters)| {

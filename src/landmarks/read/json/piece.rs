@@ -127,6 +127,12 @@ pub fn coordinate(piece: Piece) -> Coordinate {
 
 /// `[x, y]`, `{"x": x, "y": y}` or null.
 pub fn point(piece: Piece) -> [Coordinate; 2] {
+    // Nearly every point is two bare numbers, which need no second pass of the parser.
+    if let Some((x, y)) = piece.get().strip_prefix('[').and_then(|rest| rest.strip_suffix(']')?.split_once(','))
+        && let (Ok(x), Ok(y)) = (x.trim_ascii().parse(), y.trim_ascii().parse())
+    {
+        return [Ok(Some(x)), Ok(Some(y))];
+    }
     let axes = match piece.get().as_bytes()[0] {
         b'n' => return [Ok(None), Ok(None)],
         b'{' => Object::of(piece).ok().and_then(|object| Some([object.entry("x")?, object.entry("y")?])),

@@ -22,8 +22,10 @@ pub fn read_image(builder: &mut Builder, place: Place, name: &str, points: Piece
 pub fn read_points(builder: &mut Builder, place: Place, image: Option<usize>, points: Piece) -> Outcome {
     piece::each(points, |number, key, point| {
         let own = || Object::of(point).ok()?.text(&["symbol", "landmark", "label", "name", "number"]);
-        let label = key.or_else(|| point.get().starts_with('{').then(own)?).unwrap_or_else(|| number.to_string());
-        let column = builder.column(place, &label);
+        let column = match key.or_else(|| point.get().starts_with('{').then(own)?) {
+            Some(label) => builder.column(place, &label),
+            None => builder.numbered_column(place, number),
+        };
         builder.point(place, image, column, piece::point(point));
         Ok(())
     })
