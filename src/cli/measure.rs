@@ -216,7 +216,8 @@ impl ClinicArgs {
             save("overlay.svg", measure::overlay_svg(result, film, lines)?.into_bytes())?;
         }
         if wanted(Output::Pdf) {
-            let film_label = Some(name.to_owned());
+            // A report is filed and passed on, so it leaves out this machine's folders.
+            let film_label = Path::new(name).file_name().map(|name| name.to_string_lossy().into_owned());
             let details = ReportDetails { film_label, analysis: self.lines.clone(), ..ReportDetails::default() };
             save("report.pdf", measure::report_pdf(result, film, patient, &details)?)?;
         }
