@@ -105,9 +105,7 @@ fn launch(folder: &Path, variables: &[(&str, &str)]) -> (Child, Client) {
         process.wait().unwrap();
         panic!("the server didn't start: {}", std::fs::read_to_string(folder.join("log")).unwrap());
     };
-    let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
-    let agent = config.timeout_global(Some(Duration::from_secs(90))).build().into();
-    (process, Client { url: url.into(), agent, headers: Vec::new() })
+    (process, Client::new(url))
 }
 
 #[derive(Clone)]
@@ -119,6 +117,12 @@ pub struct Client {
 }
 
 impl Client {
+    pub fn new(url: &str) -> Self {
+        let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
+        let agent = config.timeout_global(Some(Duration::from_secs(90))).build().into();
+        Self { url: url.into(), agent, headers: Vec::new() }
+    }
+
     pub fn with_header(&self, name: &str, value: &str) -> Self {
         let mut client = self.clone();
         client.headers.push((name.into(), value.into()));
