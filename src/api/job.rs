@@ -126,7 +126,7 @@ impl Wait {
         Ok(Self { wait: form.parse("wait")? })
     }
 
-    fn patience(self) -> Result<Option<Duration>> {
+    pub fn patience(self) -> Result<Option<Duration>> {
         match self.wait {
             None | Some(0.0) => Ok(None),
             Some(seconds @ 0.0..=60.0) => Ok(Some(Duration::from_secs_f64(seconds))),

@@ -37,7 +37,7 @@ pub fn avx512(trees: &[Tree], channels: &Channels) -> Sums {
         }
     }
     // SAFETY: the sizes match, and any bits are a valid `u16`.
-    unsafe { separate(std::mem::transmute::<[[__m512i; 4]; 2], _>([pairs, highs])) }
+    unsafe { separate(std::mem::transmute::<[[__m512i; 4]; 2], Pairs>([pairs, highs])) }
 }
 
 #[target_feature(enable = "avx2")]
@@ -66,7 +66,7 @@ pub fn avx2(trees: &[Tree], channels: &Channels) -> Sums {
         }
     }
     // SAFETY: the sizes match, and any bits are a valid `u16`.
-    unsafe { separate(std::mem::transmute::<[[__m256i; 8]; 2], _>([pairs, highs])) }
+    unsafe { separate(std::mem::transmute::<[[__m256i; 8]; 2], Pairs>([pairs, highs])) }
 }
 
 /// # Safety
@@ -86,7 +86,10 @@ fn leaves(tree: &Tree, quarter: usize) -> __m128i {
     unsafe { std::mem::transmute::<[u8; 16], __m128i>(tree.leaves.as_chunks().0[quarter]) }
 }
 
-fn separate([pairs, highs]: [[[u16; 32]; 4]; 2]) -> Sums {
+/// The sums of the 16-bit pairs, and of their high bytes.
+type Pairs = [[[u16; 32]; 4]; 2];
+
+fn separate([pairs, highs]: Pairs) -> Sums {
     from_fn(|run| {
         from_fn(|byte| {
             let (pair, high) = (pairs[run][byte / 2], highs[run][byte / 2]);

@@ -76,6 +76,6 @@ async fn rows(store: &Store, job_id: &str) -> Result<Vec<(i64, String, Option<St
     Ok(query.bind(job_id).fetch_all(&store.reader).await?)
 }
 
-fn blob_name(job_id: &str, position: i64) -> String {
+pub(super) fn blob_name(job_id: &str, position: i64) -> String {
     format!("{job_id}.{position}")
 }
