@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use config::{Config, Environment, File, FileFormat};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use crate::error::{Code, Error, Result};
 
@@ -23,6 +23,10 @@ pub struct Settings {
     pub upload_timeout_s: NonZeroU32,
     pub drain_timeout_s: NonZeroU32,
     pub ruler_pitch_mm: Option<f64>,
+    pub analyses_dir: Option<PathBuf>,
+    /// Each as a browser spells it in `Origin`.
+    #[serde(deserialize_with = "origins")]
+    pub allowed_origins: Vec<String>,
     pub log_level: LogLevel,
     pub log_format: LogFormat,
 }
@@ -57,8 +61,8 @@ impl Settings {
             .build()
             .and_then(Config::try_deserialize)
             .map_err(refusal)?;
-        if settings.ruler_pitch_mm.is_some_and(|pitch| !(0.1..=100.0).contains(&pitch)) {
-            return Err(refusal("`ruler_pitch_mm` must be from 0.1 to 100"));
+        if settings.ruler_pitch_mm.is_some_and(|pitch| !(0.5..=20.0).contains(&pitch)) {
+            return Err(refusal("`ruler_pitch_mm` must be from 0.5 to 20"));
         }
         Ok(settings)
     }
@@ -66,6 +70,35 @@ impl Settings {
 
 pub fn seconds(setting: NonZeroU32) -> std::time::Duration {
     std::time::Duration::from_secs(setting.get().into())
+}
+
+/// A list; or, as a variable must give it, one text with commas.
+fn origins<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "a list of origins")]
+    enum Given {
+        List(Vec<String>),
+        Text(String),
+    }
+    let texts = match Given::deserialize(deserializer)? {
+        Given::List(texts) => texts,
+        Given::Text(text) => text.split([',', ' ']).filter(|part| !part.is_empty()).map(Into::into).collect(),
+    };
+    let cure = "give a scheme and a host, such as https://practice.example, with no path and no *";
+    let read = |text: &String| origin(text).ok_or_else(|| format!("\"{text}\" is not an origin: {cure}"));
+    texts.iter().map(read).collect::<Result<_, _>>().map_err(serde::de::Error::custom)
+}
+
+fn origin(text: &str) -> Option<String> {
+    let text = text.trim().trim_end_matches('/').to_ascii_lowercase();
+    let (scheme, host) = text.split_once("://")?;
+    let usual_port = match scheme {
+        "http" => ":80",
+        "https" => ":443",
+        _ => return None,
+    };
+    let plain = host.chars().all(|letter| letter.is_ascii_alphanumeric() || "-._:[]".contains(letter));
+    plain.then(|| format!("{scheme}://{}", host.strip_suffix(usual_port).unwrap_or(host)))
 }
 
 fn refusal(cause: impl std::fmt::Display) -> Error {
@@ -89,8 +122,20 @@ mod tests {
     }
 
     #[test]
+    fn origins_are_spelled_as_browsers_do() {
+        let from_file = load("allowed_origins = ['HTTPS://A.example:443/', 'http://b.example:8443']", &[]);
+        let from_variable = load("", &[("SELLA_ALLOWED_ORIGINS", "https://a.example, http://b.example:8443")]);
+        for settings in [from_file, from_variable] {
+            assert_eq!(settings.unwrap().allowed_origins, ["https://a.example", "http://b.example:8443"]);
+        }
+    }
+
+    #[test]
     fn a_bad_setting_is_refused_by_name() {
-        for (name, value) in [("wrokers", "2"), ("workers", "-1"), ("max_attempts", "0"), ("ruler_pitch_mm", "nan")] {
+        let pitches = ["nan", "0.4", "21"].map(|value| ("ruler_pitch_mm", value));
+        let origins = ["'*'", "'a.example'", "'https://a.example/app'", "'https://*.example'", "'http://a;b'"];
+        let others = [("wrokers", "2"), ("workers", "-1"), ("max_attempts", "0")];
+        for (name, value) in others.into_iter().chain(pitches).chain(origins.map(|value| ("allowed_origins", value))) {
             let variable = format!("SELLA_{}", name.to_uppercase());
             for outcome in [load(&format!("{name} = {value}"), &[]), load("", &[(&variable, value)])] {
                 let detail = outcome.unwrap_err().detail;

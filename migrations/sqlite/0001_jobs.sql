@@ -18,6 +18,7 @@ CREATE TABLE jobs (
     -- The name of the key that made the job. With none, only admins see it.
     owner TEXT,
     reference TEXT,
+    patient_id TEXT,
     file TEXT,
     options TEXT NOT NULL,
     result TEXT,
@@ -33,6 +34,7 @@ CREATE INDEX jobs_unfinished ON jobs (id, lease_until) WHERE lease_until IS NOT 
 CREATE INDEX jobs_by_status ON jobs (status, id);
 CREATE INDEX jobs_by_owner ON jobs (owner, id) WHERE owner IS NOT NULL;
 CREATE INDEX jobs_by_reference ON jobs (reference, id) WHERE reference IS NOT NULL;
+CREATE INDEX jobs_by_patient ON jobs (patient_id, id) WHERE patient_id IS NOT NULL;
 
 -- A job's uploads. Each one's bytes are the blob named JOB_ID.POSITION.
 CREATE TABLE inputs (
@@ -58,5 +60,5 @@ CREATE TABLE landmarks (
     angle_deg DOUBLE PRECISION,
     review BIGINT NOT NULL,
     outside BIGINT NOT NULL,
-    PRIMARY KEY (job_id, revision, number)
+    PRIMARY KEY (job_id, revision, symbol)
 ) WITHOUT ROWID;

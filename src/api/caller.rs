@@ -5,8 +5,9 @@ use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 
 use super::App;
+use super::access::link_token;
 use crate::auth::{self, Caller};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::keys::Key;
 
 /// The request's key, of any role, if it has one. A key that isn't valid is refused.
@@ -30,6 +31,10 @@ impl FromRequestParts<App> for Caller {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        // The guard of an open server lets a request with a token by, so that request must never count as local.
+        if link_token(&parts.uri).is_some() {
+            return Err(Error::new(Code::Forbidden, "a link opens only its own film, and can't make or end links"));
+        }
         let Bearer(key) = Bearer::from_request_parts(parts, app).await?;
         Self::identify(&app.store, key).await
     }

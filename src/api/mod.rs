@@ -1,10 +1,12 @@
 //! The HTTP service. Each file in `routes` holds one resource; the other files here are what they share.
 
+mod access;
 mod caller;
 pub mod form;
 pub mod job;
 mod observe;
 mod open_guard;
+mod origins;
 mod problem;
 mod routes;
 mod server;
@@ -43,10 +45,9 @@ impl Deref for App {
 
 /// A request passes the layers from the last to the first.
 fn router(app: App) -> Router {
-    Router::from(routes::all())
+    let guarded = Router::from(routes::all())
         .merge(spec::page())
         .layer(from_fn_with_state(app.clone(), open_guard::guard))
-        .layer(map_response(problem::from_rejection))
-        .layer(from_fn(observe::observe))
-        .with_state(app)
+        .layer(map_response(problem::from_rejection));
+    origins::allow(guarded, &app.settings).layer(from_fn(observe::observe)).with_state(app)
 }

@@ -3,17 +3,18 @@
 use std::net::IpAddr;
 
 use axum::extract::{Request, State};
-use axum::http::HeaderMap;
 use axum::http::uri::Authority;
+use axum::http::{HeaderMap, Uri};
 use axum::middleware::Next;
 use axum::response::Response;
 
 use super::App;
+use super::access::link_token;
 use crate::auth::{self, HOW_TO_MAKE_A_KEY};
 use crate::error::{Code, Error, Result};
 
 pub async fn guard(State(app): State<App>, request: Request, next: Next) -> Result<Response> {
-    if let Some(sign) = foreign_sign(request.headers())
+    if let Some(sign) = foreign_sign(request.headers(), may_be_embedded(request.uri()))
         && auth::is_open(&app.store).await?
     {
         let cure = format!("use http://localhost directly, or make a key with `{HOW_TO_MAKE_A_KEY}`");
@@ -22,7 +23,13 @@ pub async fn guard(State(app): State<App>, request: Request, next: Next) -> Resu
     Ok(next.run(request).await)
 }
 
-fn foreign_sign(headers: &HeaderMap) -> Option<&'static str> {
+/// The page holds no data, and a film's routes check a link's token. Even an allowed origin gets no more than that,
+/// or one script on its site could read every film.
+fn may_be_embedded(uri: &Uri) -> bool {
+    uri.path() == "/" || (uri.path().starts_with("/v1/detections/") && link_token(uri).is_some())
+}
+
+fn foreign_sign(headers: &HeaderMap, may_be_embedded: bool) -> Option<&'static str> {
     let text = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let host = text("host").unwrap_or_default();
     let other_origin = text("origin").is_some_and(|origin| !origin.eq_ignore_ascii_case(&format!("http://{host}")));
@@ -31,7 +38,7 @@ fn foreign_sign(headers: &HeaderMap) -> Option<&'static str> {
         && text("sec-fetch-dest") != Some("document");
     if !is_loopback(host) {
         Some("the request's Host is not this machine")
-    } else if other_origin || embedded {
+    } else if (other_origin || embedded) && !may_be_embedded {
         Some("the request comes from another site's page")
     } else if headers.keys().any(|name| is_forwarding(name.as_str())) {
         Some("the request came through a proxy")

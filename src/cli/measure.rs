@@ -8,10 +8,8 @@ use serde::Serialize;
 use super::{print, print_json, read_file, report, write_file};
 use crate::analysis::Analyses;
 use crate::error::{Code, Error, Result};
-use crate::geometry::Spacing;
-use crate::imaging::{self, Film, Grey, SpacingSource};
-use crate::landmarks::{self, LandmarkSet, Spacings, Tracing};
-use crate::tasks::detect::ImageInfo;
+use crate::imaging::{self, Film, Grey};
+use crate::landmarks::{self, LandmarkSet, Spacings};
 use crate::tasks::measure::{self, Measured, Patient, ReportDetails};
 
 #[derive(clap::Args)]
@@ -44,6 +42,7 @@ enum Format {
 pub fn run(args: Args) -> Result<()> {
     let analyses = args.clinic.analyses()?;
     let set = read_set(&args.landmarks, args.only.as_deref())?;
+    let tracings = measure::known_tracings(&set).map_err(|error| error.about(args.landmarks.display()))?;
     let stems = args.clinic.prepare(&set.names())?;
     let spacings = args.spacing.as_deref().map(Spacings::from_argument).transpose()?.map(|all| all.each(&set.names()));
     let films = args.images.as_deref().map(|path| locate_films(&set, path)).transpose()?;
@@ -51,13 +50,12 @@ pub fn run(args: Args) -> Result<()> {
         print(measure::CSV_HEADER)?;
     }
     let mut failures = 0;
-    for (index, tracing) in set.images.iter().enumerate() {
+    for (index, tracing) in tracings.iter().enumerate() {
         let work = || {
             let film = films.as_ref().map(|paths| imaging::decode(&read_file(&paths[index])?)).transpose()?;
-            let spacing = spacings.as_ref().and_then(|each| each[index]).or(tracing.spacing);
-            let image = image_info(tracing, spacing, film.as_ref())?;
+            let spacing = spacings.as_ref().and_then(|each| each[index]);
             let patient = args.clinic.patient(film.as_ref())?;
-            let detection = measure::from_tracing(&set.in_catalog_order(tracing), image)?;
+            let detection = measure::trace(tracing, spacing, film.as_ref())?;
             let measured = measure::measure(detection, &analyses, &patient);
             let grey = film.as_ref().map(|film| &film.grey);
             args.clinic.write(&stems[index], &tracing.name, &measured, grey, &patient).map(|()| measured)
@@ -88,11 +86,6 @@ struct Line<'a> {
 fn read_set(path: &Path, only: Option<&str>) -> Result<LandmarkSet> {
     let mut set = landmarks::read_path(path)?;
     let refusal = |cause: &str| Error::new(Code::InvalidLandmarks, cause).about(path.display());
-    if (0..set.labels.len()).all(|column| set.landmark(column).is_none()) {
-        return Err(refusal(
-            "no point is a known landmark: label them by number, symbol or name, such as 1, S or Sella",
-        ));
-    }
     if let Some(name) = only {
         let index = landmarks::match_names(&[name], &set.names())[0].found();
         let index = index.ok_or_else(|| refusal("no single tracing has the name given with --only"))?;
@@ -107,21 +100,6 @@ fn locate_films(set: &LandmarkSet, path: &Path) -> Result<Vec<PathBuf>> {
         1 => Ok(vec![path.to_owned()]),
         _ => Err(Error::new(Code::InvalidField, "there are several tracings: give --images a folder, or use --only")),
     }
-}
-
-fn image_info(tracing: &Tracing, spacing: Option<Spacing>, film: Option<&Film>) -> Result<ImageInfo> {
-    let Some(film) = film else {
-        let [width, height] = tracing.size.unwrap_or_default();
-        let spacing_source = spacing.map(|_| SpacingSource::Request);
-        return Ok(ImageInfo { width, height, spacing_mm: spacing, spacing_source });
-    };
-    let (width, height) = (film.grey.width(), film.grey.height());
-    if let Some([x, y]) = tracing.size.filter(|&size| size != [width, height]) {
-        let cause = format!("the tracing is of a film of {x} x {y} pixels, and this one has {width} x {height}");
-        return Err(Error::new(Code::InvalidLandmarks, format!("{cause}: give the film that was traced")));
-    }
-    let scale = imaging::choose_scale(film, spacing, None, None);
-    Ok(ImageInfo { width, height, spacing_mm: scale.spacing, spacing_source: scale.source })
 }
 
 #[derive(clap::Args)]

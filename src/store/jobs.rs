@@ -44,6 +44,7 @@ pub struct Filter<'a> {
     pub kind: Option<&'a str>,
     pub status: Option<Status>,
     pub reference: Option<&'a str>,
+    pub patient_id: Option<&'a str>,
     /// Only jobs older than the one with this id.
     pub before: Option<&'a str>,
 }
@@ -105,28 +106,32 @@ pub async fn insert(db: &mut AnyConnection, job: &Job) -> Result<()> {
 }
 
 pub async fn get(store: &Store, id: &str) -> Result<Job> {
-    let job = sqlx::query_as("SELECT * FROM jobs WHERE id = $1").bind(id).fetch_optional(&store.reader).await?;
-    job.ok_or_else(not_found)
+    get_in(&store.reader, id).await
+}
+
+pub async fn get_in(db: impl sqlx::AnyExecutor<'_>, id: &str) -> Result<Job> {
+    sqlx::query_as("SELECT * FROM jobs WHERE id = $1").bind(id).fetch_optional(db).await?.ok_or_else(not_found)
 }
 
 pub fn not_found() -> Error {
     Error::new(Code::NotFound, "there is no job with that id: GET /v1/jobs lists yours")
 }
 
-/// Newest first, without their results.
+/// Newest first. Only a detection comes with its stored result, which is small.
 pub async fn list(store: &Store, filter: &Filter<'_>, limit: u32) -> Result<Vec<Job>> {
     let conditions = [
         ("owner =", filter.owner),
         ("kind =", filter.kind),
         ("status =", filter.status.map(Status::name)),
         ("reference =", filter.reference),
+        ("patient_id =", filter.patient_id),
         ("id <", filter.before),
     ];
     let given: Vec<_> = conditions.into_iter().filter_map(|(test, value)| Some((test, value?))).collect();
     let tests: String = (1..).zip(&given).map(|(number, (test, _))| format!(" AND {test} ${number}")).collect();
     let query = sqlx::query_as(AssertSqlSafe(format!(
-        "SELECT id, kind, status, owner, reference, file, options, NULL AS result, error, attempts,
-                created_at, started_at, finished_at
+        "SELECT id, kind, status, owner, reference, file, options, error, attempts, created_at, started_at, finished_at,
+                CASE WHEN kind = 'detection' THEN result END AS result
          FROM jobs WHERE TRUE{tests} ORDER BY id DESC LIMIT {limit}"
     )));
     Ok(given.into_iter().fold(query, |query, (_, value)| query.bind(value)).fetch_all(&store.reader).await?)

@@ -6,16 +6,13 @@ use super::insert_rows;
 use crate::error::Result;
 use crate::tasks::detect::{Ellipse, FoundLandmark};
 
-/// The revision that holds the detector's own answer.
-pub const DETECTED: i64 = 0;
-
-pub async fn insert(db: &mut AnyConnection, job_id: &str, revision: i64, landmarks: &[FoundLandmark]) -> Result<()> {
+pub async fn insert(db: &mut AnyConnection, job_id: &str, revision: u32, landmarks: &[FoundLandmark]) -> Result<()> {
     let target = "landmarks (job_id, revision, number, symbol, name, x, y, radius95_px,
                              semi_major_px, semi_minor_px, angle_deg, review, outside)";
     insert_rows(db, target, landmarks, |query, landmark| {
         query
             .bind(job_id)
-            .bind(revision)
+            .bind(i64::from(revision))
             .bind(landmark.number as i64)
             .bind(&landmark.symbol)
             .bind(&landmark.name)
@@ -31,9 +28,9 @@ pub async fn insert(db: &mut AnyConnection, job_id: &str, revision: i64, landmar
     .await
 }
 
-pub async fn load(db: impl sqlx::AnyExecutor<'_>, job_id: &str, revision: i64) -> Result<Vec<FoundLandmark>> {
-    let query = sqlx::query_as("SELECT * FROM landmarks WHERE job_id = $1 AND revision = $2 ORDER BY number");
-    let rows: Vec<Row> = query.bind(job_id).bind(revision).fetch_all(db).await?;
+pub async fn load(db: impl sqlx::AnyExecutor<'_>, job_id: &str, revision: u32) -> Result<Vec<FoundLandmark>> {
+    let query = sqlx::query_as("SELECT * FROM landmarks WHERE job_id = $1 AND revision = $2 ORDER BY number, symbol");
+    let rows: Vec<Row> = query.bind(job_id).bind(i64::from(revision)).fetch_all(db).await?;
     Ok(rows.into_iter().map(FoundLandmark::from).collect())
 }
 
@@ -101,13 +98,13 @@ mod tests {
         let mut db = store.write().await.unwrap();
         let job = "INSERT INTO jobs (id, kind, status, options, attempts, created_at) VALUES ('a', '', '', '', 0, 0)";
         sqlx::query(job).execute(&mut *db).await.unwrap();
-        insert(&mut db, "a", DETECTED, &landmarks).await.unwrap();
+        insert(&mut db, "a", 0, &landmarks).await.unwrap();
         insert(&mut db, "a", 1, &landmarks[..2]).await.unwrap();
         db.commit().await.unwrap();
 
-        assert_eq!(load(&store.reader, "a", DETECTED).await.unwrap(), landmarks);
+        assert_eq!(load(&store.reader, "a", 0).await.unwrap(), landmarks);
         assert_eq!(load(&store.reader, "a", 1).await.unwrap(), landmarks[..2]);
         jobs::delete(&store, "a").await.unwrap();
-        assert_eq!(load(&store.reader, "a", DETECTED).await.unwrap(), []);
+        assert_eq!(load(&store.reader, "a", 0).await.unwrap(), []);
     }
 }

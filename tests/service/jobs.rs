@@ -1,5 +1,5 @@
 use crate::support::server::{Form, Server};
-use crate::{NO_WORKERS, blob_count, film, film_form, is_stored, listed, submit};
+use crate::{NO_WORKERS, blob_count, film, film_form, listed, submit};
 
 #[test]
 fn pages_and_filters_give_each_job_once_newest_first() {
@@ -49,9 +49,9 @@ fn delete_leaves_no_trace_in_the_data_folder() {
     let form = Form::new().file("image", "Test Patient.jpg", film()).text("reference", "Test Patient");
     let reply = server.post("/v1/detections?wait=60", &form);
     let (path, job) = (reply.header("location"), reply.json(200));
-    assert!(is_stored(&server, "Test Patient"));
+    assert!(server.stores("Test Patient"));
     assert_eq!(server.delete(path).status, 204);
-    assert!(!is_stored(&server, "Test Patient") && !is_stored(&server, job["id"].as_str().unwrap()));
+    assert!(!server.stores("Test Patient") && !server.stores(job["id"].as_str().unwrap()));
     assert_eq!(blob_count(&server), 0);
     server.get(path).problem(404, "not_found");
     server.delete(path).problem(404, "not_found");

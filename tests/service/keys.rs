@@ -2,7 +2,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use crate::support::sella;
 use crate::support::server::Server;
-use crate::{NO_WORKERS, film_form, is_stored, listed, submit};
+use crate::{NO_WORKERS, film_form, listed, submit};
 
 #[test]
 fn the_first_key_closes_the_server_for_good() {
@@ -20,7 +20,7 @@ fn the_first_key_closes_the_server_for_good() {
     server.get("/readyz").json(200);
 
     let [_, id, secret] = key.split('_').collect::<Vec<_>>()[..] else { panic!("{key}") };
-    assert!(!is_stored(&server, secret));
+    assert!(!server.stores(secret));
     server.key(&["revoke", id]);
     let table = server.key(&["list"]);
     assert!(table.contains(id) && table.contains("revoked") && !table.contains(secret), "{table}");

@@ -38,12 +38,6 @@ fn blob_count(server: &Server) -> usize {
     std::fs::read_dir(server.data_dir().join("blobs")).unwrap().count()
 }
 
-/// Whether any file in the data folder holds the text.
-fn is_stored(server: &Server, text: &str) -> bool {
-    let files = walkdir::WalkDir::new(server.data_dir()).into_iter().flatten().filter(|entry| entry.path().is_file());
-    files.map(|file| std::fs::read(file.path()).unwrap()).any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
-}
-
 #[track_caller]
 fn eventually(mut condition: impl FnMut() -> bool) {
     let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);

@@ -53,6 +53,14 @@ impl Server {
         self.folder.path().join("data")
     }
 
+    /// Whether any file in the data folder holds the text.
+    pub fn stores(&self, text: &str) -> bool {
+        let files = walkdir::WalkDir::new(self.data_dir()).into_iter().flatten().filter(|entry| entry.path().is_file());
+        files
+            .map(|file| std::fs::read(file.path()).unwrap())
+            .any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
+    }
+
     pub fn log(&self) -> String {
         std::fs::read_to_string(self.folder.path().join("log")).unwrap()
     }

@@ -1,16 +1,18 @@
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
-use axum::response::Response;
+use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+use super::detections::etag;
 use crate::api::App;
 use crate::api::job::{self, JobView, Wait};
 use crate::auth::Caller;
 use crate::error::{Code, Error, Result};
+use crate::jobs::detection::CaseSummary;
 use crate::jobs::kind_names;
 use crate::store::jobs::{self, Filter, Status};
 
@@ -32,6 +34,7 @@ async fn list_jobs(State(app): State<App>, caller: Caller, Query(query): Query<L
         kind: query.kind.as_deref(),
         status: query.status,
         reference: query.reference.as_deref(),
+        patient_id: query.patient_id.as_deref(),
         before: query.cursor.as_deref(),
     };
     let limit = query.limit.unwrap_or(50);
@@ -40,7 +43,9 @@ async fn list_jobs(State(app): State<App>, caller: Caller, Query(query): Query<L
     let more = found.len() > limit as usize;
     found.truncate(limit as usize);
     let next_cursor = found.last().filter(|_| more).map(|job| job.id.clone());
-    Ok(Json(JobPage { jobs: found.into_iter().map(JobView::without_result).collect(), next_cursor }))
+    let listed = |job| Ok(ListedJob { case: CaseSummary::of(&job)?, job: JobView::without_result(job) });
+    let jobs = app.interactive.run(move || found.into_iter().map(listed).collect()).await?;
+    Ok(Json(JobPage { jobs, next_cursor }))
 }
 
 /// Read a job
@@ -58,8 +63,9 @@ async fn get_job(
     caller: Caller,
     Path(id): Path<String>,
     Query(wait): Query<Wait>,
-) -> Result<Response> {
-    job::read(&app, caller.job(&app.store, &id).await?, wait).await
+) -> Result<impl IntoResponse> {
+    let job = caller.job(&app.store, &id).await?;
+    Ok((etag(&job), job::read(&app, job, wait).await?))
 }
 
 /// Erase a job
@@ -95,6 +101,8 @@ struct ListQuery {
     status: Option<Status>,
     /// Only jobs with exactly this reference.
     reference: Option<String>,
+    /// Only the films of the patient with exactly this id.
+    patient_id: Option<String>,
     /// The most jobs on the page.
     #[param(minimum = 1, maximum = 500, default = 50)]
     limit: Option<u32>,
@@ -120,7 +128,16 @@ impl ListQuery {
 
 #[derive(Serialize, ToSchema)]
 struct JobPage {
-    jobs: Vec<JobView>,
+    jobs: Vec<ListedJob>,
     /// Null on the last page.
     next_cursor: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ListedJob {
+    #[serde(flatten)]
+    job: JobView,
+    /// Only for a detection.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    case: Option<CaseSummary>,
 }

@@ -1,7 +1,52 @@
-use utoipa_axum::router::OpenApiRouter;
+//! The clinic's page. It holds no data, so it needs no key.
 
-use crate::api::App;
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::response::{Html, IntoResponse};
+use axum::routing::get;
+use serde::Serialize;
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::api::{App, origins};
+use crate::landmarks::catalog;
+use crate::web::editor;
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
+        .route("/", get(get_page))
+        .route("/assets/{name}", get(get_asset))
+        .routes(routes!(list_landmarks))
+}
+
+async fn get_page(State(app): State<App>) -> impl IntoResponse {
+    let policy = format!("{}; {}", editor::POLICY, origins::frame_ancestors(&app.settings));
+    ([(CONTENT_SECURITY_POLICY, policy)], Html(editor::PAGE))
+}
+
+async fn get_asset(Path(name): Path<String>) -> Result<impl IntoResponse, StatusCode> {
+    let (media_type, text) = editor::asset(&name).ok_or(StatusCode::NOT_FOUND)?;
+    Ok(([(CONTENT_TYPE, media_type)], text))
+}
+
+/// List the landmarks that can be placed
+#[utoipa::path(
+    get, path = "/v1/landmarks", tag = "detections", security(()),
+    responses((status = 200, description = "The 19 standard ones come first", body = Vec<KnownLandmark>)),
+)]
+async fn list_landmarks() -> Json<Vec<KnownLandmark>> {
+    let known =
+        |&catalog::Landmark { number, symbol, name, definition }| KnownLandmark { number, symbol, name, definition };
+    Json(catalog::ALL.iter().map(known).collect())
+}
+
+#[derive(Serialize, ToSchema)]
+struct KnownLandmark {
+    number: usize,
+    symbol: &'static str,
+    name: &'static str,
+    definition: &'static str,
 }

@@ -10,7 +10,8 @@ pub use self::tags::SpacingTags;
 use super::Film;
 use crate::geometry::{Affine, Spacing};
 
-const MAX_DISAGREEMENT: f64 = 0.03;
+/// The share by which two sources of a spacing may differ without a warning.
+pub const MAX_DISAGREEMENT: f64 = 0.03;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scale {

@@ -1,22 +1,28 @@
 //! Landmarks to measurements and analyses, and those to pictures, a report and a table.
 
+mod approval;
+mod correct;
 mod dates;
 mod patient;
 mod pictures;
 mod report;
 mod table;
 mod tracing;
+mod training;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use self::approval::Approval;
+pub use self::correct::{Calibration, PlacedPoint, PointEdits, calibrate, edit_points, set_warning};
 pub use self::patient::Patient;
 pub use self::pictures::{overlay, overlay_png, overlay_svg};
-pub use self::report::{Approval, ReportDetails, letterhead, report_pdf};
+pub use self::report::{ReportDetails, letterhead, report_pdf};
 pub use self::table::{CSV_HEADER, csv, csv_rows};
-pub use self::tracing::{from_tracing, placed};
-use super::detect::{Detection, FoundLandmark, Warning};
+pub use self::tracing::{from_tracing, known_tracings, trace};
+pub use self::training::for_training;
+use super::detect::{Detection, FoundLandmark};
 use crate::analysis::{Analyses, AnalysisResult, Enlargement, Frame, Measurement, Subject, TracedPoint};
 use crate::geometry::{Affine, Point};
 use crate::imaging::SpacingSource;
@@ -35,8 +41,7 @@ pub fn measure(mut detection: Detection, analyses: &Analyses, patient: &Patient)
     let findings = analyses.apply(&traced_points(&detection), spacing, &subject);
 
     for (code, detail) in warnings(&findings.frame, spacing.map(|_| enlargement)) {
-        detection.warnings.retain(|warning| warning.code != code);
-        detection.warnings.extend(detail.map(|detail| Warning { code: code.into(), detail }));
+        set_warning(&mut detection, code, detail);
     }
     let (measurements, analyses, isbi_classes) = (findings.measurements, findings.analyses, findings.isbi_classes);
     Measured { detection, measurements, analyses, isbi_classes }

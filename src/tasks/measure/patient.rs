@@ -38,6 +38,18 @@ impl Patient {
         }
     }
 
+    /// These details, and those of `defaults` where they lack one.
+    pub fn or(self, defaults: Self) -> Result<Self> {
+        let merged = Self {
+            patient_id: self.patient_id.or(defaults.patient_id),
+            patient_name: self.patient_name.or(defaults.patient_name),
+            sex: self.sex.or(defaults.sex),
+            birth_date: self.birth_date.or(defaults.birth_date),
+            taken_at: self.taken_at.or(defaults.taken_at),
+        };
+        merged.with([])
+    }
+
     /// Whole years on the film's date. Today's date never stands in for it.
     pub fn age(&self) -> Option<u8> {
         u8::try_from(self.age_in_months()? / 12).ok()
@@ -86,7 +98,7 @@ impl std::fmt::Debug for Patient {
     }
 }
 
-const MAX_CHARACTERS: usize = 200;
+pub(super) const MAX_CHARACTERS: usize = 200;
 
 fn sex(text: &str) -> Result<Option<Sex>, &'static str> {
     match text.to_lowercase().as_str() {

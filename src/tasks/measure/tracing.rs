@@ -1,14 +1,45 @@
 //! A person's points as a detection.
 
 use crate::error::{Code, Error, Result};
-use crate::geometry::Point;
-use crate::landmarks::catalog::{self, Landmark};
+use crate::geometry::{Point, Spacing};
+use crate::imaging::{self, Film, SpacingSource};
+use crate::landmarks::{LandmarkSet, Tracing, catalog};
 use crate::tasks::detect::{Detection, FoundLandmark, ImageInfo};
+
+/// A set's tracings, each with its points in the catalogue's order.
+pub fn known_tracings(set: &LandmarkSet) -> Result<Vec<Tracing>> {
+    if (0..set.labels.len()).all(|column| set.landmark(column).is_none()) {
+        let cause = "no point is a known landmark: label them by number, symbol or name, such as 1, S or Sella";
+        return Err(Error::new(Code::InvalidLandmarks, cause));
+    }
+    Ok(set.images.iter().map(|image| Tracing { points: set.in_catalog_order(image), ..image.clone() }).collect())
+}
+
+/// One of [`known_tracings`] on its film. Without `spacing`, it has the tracing's, or else the film's.
+pub fn trace(tracing: &Tracing, spacing: Option<Spacing>, film: Option<&Film>) -> Result<Detection> {
+    let spacing = spacing.or(tracing.spacing);
+    let Some(film) = film else {
+        let ([width, height], spacing_source) =
+            (tracing.size.unwrap_or_default(), spacing.map(|_| SpacingSource::Request));
+        return from_tracing(&tracing.points, ImageInfo { width, height, spacing_mm: spacing, spacing_source });
+    };
+    let (width, height) = (film.grey.width(), film.grey.height());
+    if let Some([x, y]) = tracing.size.filter(|&size| size != [width, height]) {
+        let cause = format!("the tracing is of a film of {x} x {y} pixels, and this one has {width} x {height}");
+        return Err(Error::new(Code::InvalidLandmarks, format!("{cause}: give the film that was traced")));
+    }
+    let scale = imaging::choose_scale(film, spacing, None, None);
+    let image = ImageInfo { width, height, spacing_mm: scale.spacing, spacing_source: scale.source };
+    let mut detection = from_tracing(&tracing.points, image)?;
+    super::set_warning(&mut detection, "no_spacing", scale.reason);
+    Ok(detection)
+}
 
 /// `points` are in the catalogue's order, and may all be missing. An image of unknown size has a width of 0.
 pub fn from_tracing(points: &[Option<Point>], image: ImageInfo) -> Result<Detection> {
     let present = catalog::ALL.iter().zip(points).filter_map(|(landmark, point)| Some((landmark, (*point)?)));
-    let landmarks = present.map(|(landmark, point)| placed(landmark, point, &image)).collect::<Result<Vec<_>>>()?;
+    let landmarks = present.map(|(known, at)| placed(known.number, known.symbol, known.name, at, &image));
+    let landmarks = landmarks.collect::<Result<Vec<_>>>()?;
     let outside = landmarks.iter().filter(|landmark| landmark.outside).count();
     if outside * 2 > landmarks.len() {
         let cause = format!("{outside} of the points lie outside the image's {} x {}", image.width, image.height);
@@ -18,17 +49,17 @@ pub fn from_tracing(points: &[Option<Point>], image: ImageInfo) -> Result<Detect
 }
 
 /// A landmark that a person placed. It has no ellipse, and is doubtful only if it lies outside the image.
-pub fn placed(landmark: &Landmark, at: Point, image: &ImageInfo) -> Result<FoundLandmark> {
+pub(super) fn placed(number: usize, symbol: &str, name: &str, at: Point, image: &ImageInfo) -> Result<FoundLandmark> {
     if !at.is_finite() || at.length() > MAX_COORDINATE {
-        let cause = format!("{} is not at a possible place: give x and y in pixels", landmark.symbol);
+        let cause = format!("{symbol} is not at a possible place: give x and y in pixels");
         return Err(Error::new(Code::InvalidLandmarks, cause));
     }
     let within = |value: f64, size: usize| (-0.5..=size as f64 - 0.5).contains(&value);
     let outside = image.width > 0 && !(within(at.x, image.width) && within(at.y, image.height));
     Ok(FoundLandmark {
-        number: landmark.number,
-        symbol: landmark.symbol.into(),
-        name: landmark.name.into(),
+        number,
+        symbol: symbol.into(),
+        name: name.into(),
         x: at.x,
         y: at.y,
         radius95_px: None,

@@ -3,9 +3,7 @@
 mod figure;
 mod tables;
 
-use jiff::Timestamp;
-
-use super::{Measured, Patient};
+use super::{Approval, Measured, Patient};
 use crate::analysis::Sex;
 use crate::error::Result;
 use crate::imaging::{Grey, SpacingSource};
@@ -58,12 +56,6 @@ pub struct ReportDetails {
     pub approval: Option<Approval>,
     /// Whose lines the tracing shows: see [`overlay`](super::overlay).
     pub analysis: Option<String>,
-}
-
-#[derive(Clone)]
-pub struct Approval {
-    pub by: String,
-    pub at: Timestamp,
 }
 
 /// The header and footer of any report about a patient.

@@ -1,0 +1,191 @@
+use axum::body::Body;
+use axum::extract::{Query, State};
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+use bytes::BytesMut;
+use serde::Deserialize;
+use tokio::io::AsyncReadExt;
+use utoipa::IntoParams;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::FilmParams;
+use crate::api::App;
+use crate::api::access::Access;
+use crate::auth::Caller;
+use crate::error::{Error, Result};
+use crate::imaging::{Grey, encode_png};
+use crate::jobs::detection::{self, Case};
+use crate::landmarks::{self, Format};
+use crate::store::jobs::Job;
+use crate::tasks::detect::landmark_set;
+use crate::tasks::measure::{self, ReportDetails};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(get_image))
+        .routes(routes!(get_overlay_png))
+        .routes(routes!(get_overlay_svg))
+        .routes(routes!(get_report))
+        .routes(routes!(get_measurements))
+        .routes(routes!(get_landmarks))
+        .routes(routes!(get_training_set))
+}
+
+/// Get the film as a viewer shows it
+///
+/// The landmarks are in this picture's pixels. It is there for a film that the detector refused, too.
+#[utoipa::path(
+    get, path = "/v1/detections/{id}/image.png", tag = "detections", params(FilmParams),
+    responses((status = 200, description = "8-bit grey", content_type = "image/png")),
+)]
+async fn get_image(State(app): State<App>, Access { job, .. }: Access) -> Result<Response> {
+    Ok(file(&job, "image.png", "image/png", detection::with_film(&app, &job, |film| encode_png(&film.grey)).await?))
+}
+
+/// Get the film with its tracing, as PNG
+#[utoipa::path(
+    get, path = "/v1/detections/{id}/overlay.png", tag = "detections", params(FilmParams, PictureQuery),
+    responses((status = 200, description = "At the film's size", content_type = "image/png")),
+)]
+async fn get_overlay_png(
+    State(app): State<App>,
+    access: Access,
+    Query(query): Query<PictureQuery>,
+) -> Result<Response> {
+    let png = draw(&app, &access.job, query, |case, film, lines| measure::overlay_png(&case.measured, film, lines));
+    Ok(file(&access.job, "overlay.png", "image/png", png.await?))
+}
+
+/// Get the film with its tracing, as SVG
+#[utoipa::path(
+    get, path = "/v1/detections/{id}/overlay.svg", tag = "detections", params(FilmParams, PictureQuery),
+    responses((status = 200, description = "With the film inside it", content_type = "image/svg+xml")),
+)]
+async fn get_overlay_svg(
+    State(app): State<App>,
+    access: Access,
+    Query(query): Query<PictureQuery>,
+) -> Result<Response> {
+    let svg = |case: Case, film: &Grey, lines: Option<&str>| {
+        measure::overlay_svg(&case.measured, Some(film), lines).map(String::into_bytes)
+    };
+    Ok(file(&access.job, "overlay.svg", "image/svg+xml", draw(&app, &access.job, query, svg).await?))
+}
+
+/// Get the report
+#[utoipa::path(
+    get, path = "/v1/detections/{id}/report.pdf", tag = "detections", params(FilmParams, PictureQuery),
+    responses((status = 200, description = "Marked DRAFT unless it is approved", content_type = "application/pdf")),
+)]
+async fn get_report(State(app): State<App>, access: Access, Query(query): Query<PictureQuery>) -> Result<Response> {
+    let labels: Vec<_> = [&access.job.reference, &access.job.file].into_iter().flatten().cloned().collect();
+    let film_label = (!labels.is_empty()).then(|| labels.join(" · "));
+    let pdf = draw(&app, &access.job, query, move |Case { measured, patient, revision, approval }, film, lines| {
+        let details = ReportDetails { film_label, revision: Some(revision), approval, analysis: lines.map(Into::into) };
+        measure::report_pdf(&measured, Some(film), &patient, &details)
+    });
+    Ok(file(&access.job, "report.pdf", "application/pdf", pdf.await?))
+}
+
+/// Get the measurements as CSV
+#[utoipa::path(
+    get, path = "/v1/detections/{id}/measurements.csv", tag = "detections", params(FilmParams, TableQuery),
+    responses((status = 200, description = "A row for each measurement in each analysis", content_type = "text/csv")),
+)]
+async fn get_measurements(State(app): State<App>, access: Access, Query(query): Query<TableQuery>) -> Result<Response> {
+    let name = image_name(&access.job);
+    let csv = detection::load(&app, &access.job, query.revision, move |case| measure::csv(&name, &case.measured));
+    Ok(file(&access.job, "measurements.csv", "text/csv; charset=utf-8", csv.await?))
+}
+
+/// Get the landmarks in a file format
+#[utoipa::path(
+    get, path = "/v1/detections/{id}/landmarks", tag = "detections", params(FilmParams, LandmarksQuery),
+    responses((status = 200, description = "The file", content_type = "application/octet-stream")),
+)]
+async fn get_landmarks(
+    State(app): State<App>,
+    access: Access,
+    Query(query): Query<LandmarksQuery>,
+) -> Result<Response> {
+    let (name, format) = (image_name(&access.job), query.format.map_or(Ok(Format::PlainJson), |name| name.parse())?);
+    let write = move |case: Case| landmarks::write(&landmark_set([(&*name, &case.measured.detection)]), format);
+    let bytes = detection::load(&app, &access.job, query.revision, write).await?;
+    Ok(file(&access.job, &format!("landmarks.{}", format.extension(1)), format.media_type(1), bytes))
+}
+
+/// Export corrected tracings for training
+///
+/// Each film that is approved, or has a point placed by hand, as a set that `sella train` reads.
+#[utoipa::path(
+    get, path = "/v1/training-set.zip", tag = "detections", params(ExportQuery),
+    responses((status = 200, description = "Films, landmarks and spacings", content_type = "application/zip")),
+)]
+async fn get_training_set(
+    State(app): State<App>,
+    caller: Caller,
+    Query(query): Query<ExportQuery>,
+) -> Result<Response> {
+    let zip = tokio::fs::File::from(detection::training_set(&app, caller.confined_to(), query.approved).await?);
+    let length = zip.metadata().await.map_err(Error::internal)?.len().to_string();
+    let chunks = futures_util::stream::try_unfold(zip, |mut zip| async move {
+        let mut chunk = BytesMut::with_capacity(1 << 18);
+        zip.read_buf(&mut chunk).await.map(|count| (count > 0).then(|| (chunk.freeze(), zip)))
+    });
+    Ok(([(CONTENT_TYPE, "application/zip"), (CONTENT_LENGTH, &length)], Body::from_stream(chunks)).into_response())
+}
+
+async fn draw(
+    app: &App,
+    job: &Job,
+    query: PictureQuery,
+    work: impl FnOnce(Case, &Grey, Option<&str>) -> Result<Vec<u8>> + Send + 'static,
+) -> Result<Vec<u8>> {
+    let case = detection::load(app, job, query.revision, Ok).await?;
+    detection::with_film(app, job, move |film| work(case, &film.grey, query.analysis.as_deref())).await
+}
+
+/// The file is named by the job, so that no header holds anything of the patient.
+fn file(job: &Job, name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
+    let disposition = format!("inline; filename=\"{}-{name}\"", job.id);
+    ([(CONTENT_TYPE, media_type), (CONTENT_DISPOSITION, &disposition)], bytes).into_response()
+}
+
+fn image_name(job: &Job) -> String {
+    job.file.as_ref().or(job.reference.as_ref()).unwrap_or(&job.id).clone()
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+struct PictureQuery {
+    /// The analysis whose lines are drawn, or `all` or `none`. By default, the first.
+    analysis: Option<String>,
+    /// By default, the current one.
+    revision: Option<u32>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+struct TableQuery {
+    /// By default, the current one.
+    revision: Option<u32>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+struct LandmarksQuery {
+    /// By default, `plain-json`.
+    #[param(value_type = Option<Format>, inline)]
+    format: Option<String>,
+    /// By default, the current one.
+    revision: Option<u32>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+struct ExportQuery {
+    /// Leave out the drafts.
+    #[serde(default)]
+    approved: bool,
+}

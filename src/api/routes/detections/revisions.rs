@@ -1,0 +1,116 @@
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use serde_json::value::to_raw_value;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::corrections::{Changed, IfMatch, change};
+use super::{FilmParams, answer};
+use crate::api::App;
+use crate::api::access::Access;
+use crate::api::job::JobView;
+use crate::error::{Error, Result};
+use crate::jobs::detection::{self, Case, Change, RevisionView};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(get_detection))
+        .routes(routes!(list_revisions))
+        .routes(routes!(get_revision))
+        .routes(routes!(restore_revision))
+        .routes(routes!(approve_revision))
+}
+
+/// Read a detection
+///
+/// The same as its job, and open to a link. `Allow-Edit` says whether the key or link may change it.
+#[utoipa::path(
+    get, path = "/v1/detections/{id}", tag = "detections", params(FilmParams),
+    responses((status = 200, description = "The job", body = JobView)),
+)]
+async fn get_detection(State(app): State<App>, access: Access) -> Result<impl IntoResponse> {
+    Ok(([("allow-edit", access.can_edit.to_string())], answer(&app, access.job).await?))
+}
+
+/// List a detection's revisions
+#[utoipa::path(
+    get, path = "/v1/detections/{id}/revisions", tag = "detections", params(FilmParams),
+    responses((status = 200, description = "Oldest first", body = History)),
+)]
+async fn list_revisions(State(app): State<App>, access: Access) -> Result<Json<History>> {
+    Ok(Json(History { revisions: detection::history(&app, &access.job).await? }))
+}
+
+/// Read one revision
+#[utoipa::path(
+    get, path = "/v1/detections/{id}/revisions/{revision}", tag = "detections",
+    params(FilmParams, RevisionPath),
+    responses((status = 200, description = "The result at that revision", body = Case)),
+)]
+async fn get_revision(
+    State(app): State<App>,
+    access: Access,
+    Path(path): Path<RevisionPath>,
+) -> Result<impl IntoResponse> {
+    detection::load(&app, &access.job, Some(path.revision), |case| to_raw_value(&case).map_err(Error::internal))
+        .await
+        .map(Json)
+}
+
+/// Restore a revision
+///
+/// Its points and scale become a new revision. The patient's details stay as they are.
+#[utoipa::path(
+    post,
+    path = "/v1/detections/{id}/revisions/{revision}/restore",
+    tag = "detections",
+    params(FilmParams, IfMatch, RevisionPath),
+    responses(Changed)
+)]
+async fn restore_revision(
+    State(app): State<App>,
+    access: Access,
+    expected: IfMatch,
+    Path(path): Path<RevisionPath>,
+) -> Result<Response> {
+    change(&app, access, expected, Change::Restore(path.revision)).await
+}
+
+/// Approve the current revision
+///
+/// Its numbers are kept as they are now. Any later change voids the approval.
+#[utoipa::path(
+    post, path = "/v1/detections/{id}/approval", tag = "detections",
+    params(FilmParams), request_body = Signature, responses(Changed),
+)]
+async fn approve_revision(
+    State(app): State<App>,
+    access: Access,
+    Json(signature): Json<Signature>,
+) -> Result<Response> {
+    answer(&app, detection::approve(&app, access.job, signature.revision, &signature.by, &access.editor).await?).await
+}
+
+#[derive(Deserialize, IntoParams)]
+struct RevisionPath {
+    /// 0 is the detector's own answer.
+    revision: u32,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = RevisionHistory)]
+struct History {
+    revisions: Vec<RevisionView>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Signature {
+    /// The revision that the clinician looked at. If there is a later one, the answer is 412.
+    revision: u32,
+    /// The clinician's name, for the report.
+    by: String,
+}

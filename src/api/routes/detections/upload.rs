@@ -1,0 +1,137 @@
+use axum::extract::{Request, State};
+use axum::response::Response;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::api::App;
+use crate::api::form::{Field, FileBytes, Form};
+use crate::api::job::{self, Started, Wait};
+use crate::auth::Caller;
+use crate::error::{Code, Error, Result};
+use crate::jobs::Submission;
+use crate::jobs::detection::{Detect, IMAGE, Options};
+use crate::store::inputs::Input;
+use crate::tasks::measure::{self, Patient};
+use crate::{imaging, landmarks};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(create_detection))
+}
+
+const FIELDS: &[Field] = &[
+    Field::File(IMAGE),
+    Field::File("landmarks"),
+    Field::Text("spacing_mm"),
+    Field::Text("model"),
+    Field::Text("reference"),
+    Field::Text("patient_id"),
+    Field::Text("patient_name"),
+    Field::Text("sex"),
+    Field::Text("birth_date"),
+    Field::Text("taken_at"),
+    Wait::FIELD,
+];
+
+/// Find the landmarks of a film, and measure it
+///
+/// Send a form, or the image as the whole body with the other fields in the query.
+#[utoipa::path(
+    post, path = "/v1/detections", tag = "detections",
+    params(Wait, DetectionFields),
+    request_body(content((DetectionForm = "multipart/form-data"), (FileBytes = "application/octet-stream"))),
+    responses(Started),
+)]
+async fn create_detection(State(app): State<App>, caller: Caller, request: Request) -> Result<Response> {
+    let mut form = Form::read(&app, request, FIELDS).await?;
+    let wait = Wait::from_form(&mut form)?;
+    let (image, traced, model) = (form.file(IMAGE)?, form.files("landmarks").pop(), form.text("model"));
+    if traced.is_some() && model.is_some() {
+        return Err(Error::new(Code::InvalidField, "no model is used on a film that comes with `landmarks`: send one"));
+    }
+    let details: Vec<_> = Patient::FIELDS.into_iter().filter_map(|field| Some((field, form.text(field)?))).collect();
+    let patient = Patient::default().with(details.iter().map(|(field, value)| (*field, value.as_str())))?;
+    let spacing = form.parse("spacing_mm")?;
+
+    let (models, film) = (app.models.clone(), image.clone());
+    let check = move || {
+        models.get(model.as_deref())?;
+        imaging::check(&film.bytes)?;
+        let tracing = traced.map(|file| read_tracing(&file, film.name.as_deref())).transpose()?;
+        Ok(Options { model, spacing, patient, tracing })
+    };
+    let options = app.interactive.run(check).await?;
+
+    let (owner, reference) = (caller.name().map(Into::into), form.text("reference"));
+    job::submit::<Detect>(&app, Submission { owner, reference, options, inputs: vec![image] }, wait).await
+}
+
+/// Read while the request waits, so it is held to what a table of a few thousand films needs.
+const MAX_TRACING_BYTES: usize = 8 << 20;
+
+fn read_tracing(file: &Input, film_name: Option<&str>) -> Result<landmarks::Tracing> {
+    if file.bytes.len() > MAX_TRACING_BYTES {
+        let cause =
+            format!("landmarks: the file is over {} MB: send this film's points alone", MAX_TRACING_BYTES >> 20);
+        return Err(Error::new(Code::TooLarge, cause));
+    }
+    let set = landmarks::read(file.name.as_deref().unwrap_or("landmarks"), &file.bytes)?;
+    let tracings = measure::known_tracings(&set).map_err(|error| error.about("landmarks"))?;
+    let row = match (tracings.len(), film_name) {
+        (1, _) => Some(0),
+        (_, name) => name.and_then(|name| landmarks::match_names(&[name], &set.names())[0].found()),
+    };
+    row.map(|row| tracings[row].clone()).ok_or_else(|| {
+        let cause = format!("the file has {} tracings, and no single one has the image's file name", tracings.len());
+        Error::new(Code::InvalidLandmarks, format!("landmarks: {cause}: send this film's alone"))
+    })
+}
+
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "describes the form in the OpenAPI document")]
+struct DetectionForm {
+    /// A lateral skull X-ray. Its type is recognised by its content.
+    #[schema(inline)]
+    image: FileBytes,
+    /// A tracing to use instead of detecting, in any landmark format.
+    #[schema(value_type = Option<String>, format = Binary)]
+    landmarks: Option<FileBytes>,
+    /// Millimetres per pixel: `0.1`, or `0.1x0.12` for x and y.
+    #[schema(example = "")]
+    spacing_mm: Option<String>,
+    /// The name of a model in the server's `models` folder.
+    #[schema(example = "")]
+    model: Option<String>,
+    /// Your own label for the job.
+    #[schema(example = "")]
+    reference: Option<String>,
+    /// Like the next four, it overrides what a DICOM film says.
+    #[schema(example = "")]
+    patient_id: Option<String>,
+    #[schema(example = "")]
+    patient_name: Option<String>,
+    /// `female`, `male` or `other`.
+    #[schema(example = "")]
+    sex: Option<String>,
+    /// YYYY-MM-DD.
+    #[schema(example = "")]
+    birth_date: Option<String>,
+    /// The film's date.
+    #[schema(example = "")]
+    taken_at: Option<String>,
+}
+
+/// The form's fields, for a bare image.
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+#[expect(dead_code, reason = "describes the query in the OpenAPI document")]
+struct DetectionFields {
+    spacing_mm: Option<String>,
+    model: Option<String>,
+    reference: Option<String>,
+    patient_id: Option<String>,
+    patient_name: Option<String>,
+    sex: Option<String>,
+    birth_date: Option<String>,
+    taken_at: Option<String>,
+}

@@ -1,0 +1,176 @@
+// The open film: what the server last said, the moves that aren't saved yet, and undo. All numbers come from the server.
+
+import { ApiError, request } from "./api.js";
+
+/** @import {Case, Job, Landmark, Point} from "./types.js" */
+
+export class Film {
+  /** Revisions to go back to, and to go forward to. @type {Record<"undo" | "redo", number[]>} */
+  steps = { undo: [], redo: [] };
+  /** @type {Map<string, Point>} */
+  #moved = new Map();
+  /** The numbers with the unsaved moves. @type {Case | null} */
+  #preview = null;
+  #previewWaits = false;
+  /** Requests go one at a time, so that each is made on the revision before it. @type {Promise<unknown>} */
+  #last = Promise.resolve();
+  /** @type {() => void} */
+  onChange = () => {};
+
+  /**
+   * @param {string} id
+   * @param {string | null} token
+   */
+  static async open(id, token) {
+    const response = await request(`detections/${encodeURIComponent(id)}`, { token });
+    return new Film(await response.json(), token, response.headers.get("allow-edit") === "true");
+  }
+
+  /**
+   * @param {Job} job
+   * @param {string | null} token
+   * @param {boolean} canEdit
+   */
+  constructor(job, token, canEdit) {
+    this.job = job;
+    this.token = token;
+    this.canEdit = canEdit;
+  }
+
+  get shown() {
+    return this.#preview ?? this.job.result;
+  }
+
+  get unsaved() {
+    return this.#moved.size > 0;
+  }
+
+  /** With the unsaved moves, so that a point follows the pointer without waiting for the server. @returns {Landmark[]} */
+  get landmarks() {
+    const saved = this.job.result?.landmarks ?? [];
+    const moved = [...this.#moved].map(([symbol, { x, y }]) => {
+      const name = saved.find((landmark) => landmark.symbol === symbol)?.name ?? symbol;
+      return { symbol, name, x, y, ellipse95: null, review: false, outside: false };
+    });
+    return [...saved.filter(({ symbol }) => !this.#moved.has(symbol)), ...moved];
+  }
+
+  /** @type {typeof request} */
+  request = (path, options) => request(`detections/${this.job.id}${path}`, { ...options, token: this.token });
+
+  async reload() {
+    this.job = await (await this.request("")).json();
+    this.onChange();
+  }
+
+  /**
+   * Shows a point in a new place, with the numbers that follow. It is stored by `save`.
+   * @param {string} symbol
+   * @param {Point} at
+   */
+  move(symbol, { x, y }) {
+    this.#moved.set(symbol, { x: Math.round(x * 100) / 100, y: Math.round(y * 100) / 100 });
+    this.onChange();
+    if (this.#previewWaits) return;
+    this.#previewWaits = true;
+    const preview = async () => {
+      this.#previewWaits = false;
+      if (!this.unsaved) return;
+      const options = { method: "PATCH", body: edits(this.#moved), query: { preview: "true" } };
+      const { result } = await (await this.request("/landmarks", options)).json();
+      if (this.unsaved) this.#preview = result;
+      this.onChange();
+    };
+    // If it fails, so will saving, which says why.
+    this.#inTurn(preview).catch(() => {});
+  }
+
+  /** @param {string} symbol */
+  abandon(symbol) {
+    this.#moved.delete(symbol);
+    this.#preview = null;
+    this.onChange();
+  }
+
+  /** Resolves once every change so far is stored. A move that can't be stored is taken back. */
+  save() {
+    return this.#inTurn(async () => {
+      const sent = new Map(this.#moved);
+      if (!sent.size) return;
+      try {
+        await this.#undoable("PATCH", "/landmarks", edits(sent));
+      } finally {
+        for (const [symbol, at] of sent) if (this.#moved.get(symbol) === at) this.#moved.delete(symbol);
+        this.#preview = null;
+        this.onChange();
+      }
+    });
+  }
+
+  /**
+   * Changes the points or the scale.
+   * @param {string} method
+   * @param {string} path
+   * @param {object} [body]
+   */
+  edit(method, path, body) {
+    return this.#afterSaving(() => this.#undoable(method, path, body));
+  }
+
+  /**
+   * A change that undo passes over: the patient's details, or an approval.
+   * @param {string} method
+   * @param {string} path
+   * @param {object} body
+   */
+  record(method, path, body) {
+    return this.#afterSaving(() => this.#send(method, path, body));
+  }
+
+  /** @param {"undo" | "redo"} way */
+  step(way) {
+    return this.#afterSaving(async () => {
+      const [from, to] = [this.job.result?.revision, this.steps[way].at(-1)];
+      if (from === undefined || to === undefined) return;
+      await this.#send("POST", `/revisions/${to}/restore`);
+      this.steps[way].pop();
+      this.steps[way === "undo" ? "redo" : "undo"].push(from);
+    });
+  }
+
+  /** @type {(method: string, path: string, body?: object) => Promise<void>} */
+  async #undoable(method, path, body) {
+    const from = this.job.result?.revision;
+    await this.#send(method, path, body);
+    if (from !== undefined && from !== this.job.result?.revision) this.steps = { undo: [...this.steps.undo, from], redo: [] };
+  }
+
+  /** @type {(method: string, path: string, body?: object) => Promise<void>} */
+  async #send(method, path, body) {
+    try {
+      this.job = await (await this.request(path, { method, body, revision: this.job.result?.revision })).json();
+    } catch (error) {
+      if (!(error instanceof ApiError && error.problem.code === "stale_revision")) throw error;
+      // Undoing now would silently take back the other person's work too.
+      this.steps = { undo: [], redo: [] };
+      await this.reload();
+      throw new Error("someone else has changed this film, so your change was not saved: this is their version", { cause: error });
+    }
+  }
+
+  /** @param {() => Promise<void>} work */
+  async #afterSaving(work) {
+    await this.save();
+    await this.#inTurn(work).finally(() => this.onChange());
+  }
+
+  /** @param {() => Promise<void>} work */
+  #inTurn(work) {
+    const done = this.#last.then(work);
+    this.#last = done.catch(() => {});
+    return done;
+  }
+}
+
+/** @param {Map<string, Point>} moved */
+const edits = (moved) => ({ landmarks: [...moved].map(([symbol, at]) => ({ symbol, ...at })) });

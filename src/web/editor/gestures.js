@@ -1,0 +1,68 @@
+// Mouse, pen and fingers on the stage: one pointer drags a point or pans, and two pinch.
+
+import { find } from "./dom.js";
+import { distance, minus } from "./view.js";
+
+/**
+ * @import {Point} from "./types.js"
+ *
+ * @typedef {object} Grip A point that is being dragged.
+ * @property {(offset: Point) => void} move From where the drag began, so that the point never jumps to the finger.
+ * @property {() => unknown} drop
+ * @property {() => void} cancel
+ */
+
+/**
+ * @param {import("./view.js").View} view
+ * @param {{grip: (at: Point, reach: number) => Grip | undefined, tap: (at: Point, reach: number) => unknown}} actions
+ */
+export function watchGestures(view, actions) {
+  const stage = find("#stage");
+  /** @type {Map<number, Point>} */
+  const pointers = new Map();
+  /** The gesture of a single pointer. @type {{start: Point, moved: boolean, grip?: Grip} | undefined} */
+  let press;
+
+  /** @param {MouseEvent} event */
+  const place = (event) => minus({ x: event.clientX, y: event.clientY }, stage.getBoundingClientRect());
+  /** @param {PointerEvent} event */
+  const reach = (event) => (event.pointerType === "touch" ? 24 : 13);
+
+  stage.onpointerdown = (event) => {
+    if (event.button !== 0) return;
+    stage.setPointerCapture(event.pointerId);
+    pointers.set(event.pointerId, place(event));
+    // A second finger shows that the first was not dragging a point.
+    if (press?.moved) press.grip?.cancel();
+    press = pointers.size > 1 ? undefined : { start: place(event), moved: false, grip: actions.grip(place(event), reach(event)) };
+  };
+
+  stage.onpointermove = (event) => {
+    const [from, to] = [pointers.get(event.pointerId), place(event)];
+    // A tap that wobbles must not move a landmark.
+    if (!from || (press && !press.moved && distance(press.start, to) < reach(event) / 4)) return;
+    pointers.set(event.pointerId, to);
+    if (press) press.moved = true;
+    const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
+    if (other) view.zoom(Math.max(distance(to, other), 1) / Math.max(distance(from, other), 1), other);
+    else if (press?.grip) press.grip.move(minus(to, press.start));
+    else view.pan(minus(to, from));
+  };
+
+  stage.onpointerup = stage.onpointercancel = (event) => {
+    if (!pointers.delete(event.pointerId) || !press) return;
+    const { start, moved, grip } = press;
+    press = undefined;
+    if (event.type === "pointercancel") return grip?.cancel();
+    return moved ? grip?.drop() : actions.tap(start, reach(event));
+  };
+
+  /** @param {WheelEvent} event */
+  const wheel = (event) => {
+    event.preventDefault();
+    // A touchpad's pinch arrives as a wheel with Ctrl, in small steps.
+    const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 4 : 1);
+    if (!pointers.size) view.zoom(Math.exp(-Math.min(Math.max(pixels, -200), 200) / 500), place(event));
+  };
+  stage.addEventListener("wheel", wheel, { passive: false });
+}

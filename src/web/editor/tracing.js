@@ -1,0 +1,74 @@
+// The tracing over the film. It is drawn in the stage's pixels, so marks keep their size at any zoom.
+
+import { fill, svg } from "./dom.js";
+import { distance, plus } from "./view.js";
+
+/** @import {Landmark, Point} from "./types.js" */
+
+const SHAPES = {
+  found: "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
+  doubtful: "M0-7 6 4H-6z",
+  placed: "M-3.5-3.5h7v7h-7z",
+};
+
+/**
+ * @param {import("./view.js").View} view
+ * @param {{landmarks: Landmark[], lines: number[][], chosen?: string, ruler: Point[]}} tracing
+ */
+export function drawTracing(view, { landmarks, lines, chosen, ruler }) {
+  /** @type {(ends: Point[], kind?: string) => SVGElement} */
+  const line = (ends, kind = "") => {
+    const [from, to] = ends.map(view.toStage);
+    return svg("line", { class: kind, x1: from.x, y1: from.y, x2: to.x, y2: to.y });
+  };
+  const places = landmarks.map(view.toStage);
+  const labels = labelOffsets(places);
+  const marks = landmarks.map((landmark, index) =>
+    svg(
+      "g",
+      {
+        class: `${kind(landmark)} ${landmark.symbol === chosen ? "chosen" : ""}`,
+        transform: `translate(${places[index].x} ${places[index].y})`,
+      },
+      svg("circle", { class: "halo", r: 11, "data-symbol": landmark.symbol }),
+      svg("path", { class: "mark", d: SHAPES[kind(landmark)] }),
+      svg("text", { ...labels[index] }, landmark.symbol),
+    ),
+  );
+  fill(
+    "#tracing",
+    ...lines.map(([x1, y1, x2, y2]) => line([{ x: x1, y: y1 }, { x: x2, y: y2 }])),
+    svg("g", { transform: view.matrix.toString() }, ...landmarks.map(spread)),
+    ...marks,
+    ...ruler.map(view.toStage).map(({ x, y }) => svg("path", { class: "ruler", d: `M${x - 8} ${y}h16m-8-8v16` })),
+    ruler.length === 2 && line(ruler, "ruler"),
+  );
+}
+
+/** @param {Landmark} landmark */
+export const kind = ({ review, outside, ellipse95 }) => (review || outside ? "doubtful" : ellipse95 ? "found" : "placed");
+
+/** @param {Landmark} landmark */
+function spread(landmark) {
+  if (!landmark.ellipse95) return null;
+  const { semi_major_px: rx, semi_minor_px: ry, angle_deg } = landmark.ellipse95;
+  const transform = `translate(${landmark.x} ${landmark.y}) rotate(${angle_deg})`;
+  return svg("ellipse", { class: `spread ${kind(landmark)}`, rx, ry, transform });
+}
+
+const OFFSETS = [[22, -12], [24, 8], [-22, -12], [-22, 12], [0, 21], [0, -21]].map(([x, y]) => ({ x, y }));
+
+/**
+ * Each label takes the first of its places that is clear of the points and the earlier labels, or else the clearest.
+ * @param {Point[]} places
+ */
+function labelOffsets(places) {
+  const taken = [...places];
+  return places.map((place) => {
+    /** @param {Point} offset */
+    const room = (offset) => Math.min(26, ...taken.filter((at) => at !== place).map((at) => distance(at, plus(place, offset))));
+    const best = OFFSETS.reduce((best, offset) => (room(offset) > room(best) ? offset : best));
+    taken.push(plus(place, best));
+    return best;
+  });
+}

@@ -1,0 +1,76 @@
+// The API's answers, as far as the page reads them. openapi.yaml has them in full.
+
+/**
+ * @typedef {{x: number, y: number}} Point
+ *
+ * @typedef {{number: number, symbol: string, name: string, definition: string}} Known
+ *
+ * @typedef {object} Landmark
+ * @property {string} symbol
+ * @property {string} name
+ * @property {number} x
+ * @property {number} y
+ * @property {{semi_major_px: number, semi_minor_px: number, angle_deg: number} | null} ellipse95
+ * @property {boolean} review
+ * @property {boolean} outside
+ *
+ * @typedef {object} Measurement
+ * @property {string} id
+ * @property {number | null} value
+ * @property {"deg" | "mm" | "ratio" | "percent"} unit
+ * @property {number | null} sd
+ * @property {boolean} review
+ * @property {string[]} [missing]
+ *
+ * @typedef {object} Row
+ * @property {string} id
+ * @property {string} name
+ * @property {number | null} norm
+ * @property {number | null} norm_sd
+ * @property {number | null} deviation
+ * @property {"low" | "normal" | "high" | null} level
+ * @property {string | null} reading
+ * @property {boolean} borderline
+ * @property {string} [note]
+ *
+ * @typedef {{name: string, source: string, population: string, note?: string, rows: Row[], lines: number[][]}} Analysis
+ *
+ * @typedef {Record<"patient_id" | "patient_name" | "sex" | "birth_date" | "taken_at", string | null>} Patient
+ *
+ * @typedef {{by: string, at: string}} Approval
+ *
+ * @typedef {object} Case
+ * @property {{name: string, version: string} | null} model
+ * @property {{spacing_mm: Point | null, spacing_source: string | null}} image
+ * @property {{quarter_turns: number} | null} pose
+ * @property {Landmark[]} landmarks
+ * @property {{code: string, detail: string}[]} warnings
+ * @property {Measurement[]} measurements
+ * @property {Analysis[]} analyses
+ * @property {Patient} patient
+ * @property {number} revision
+ * @property {Approval | null} approval
+ *
+ * @typedef {{code: string, detail: string, faults?: string[], instance?: string}} Problem
+ *
+ * @typedef {object} Job
+ * @property {string} id
+ * @property {"queued" | "running" | "succeeded" | "failed" | "canceled"} status
+ * @property {string | null} reference
+ * @property {string | null} file
+ * @property {string} created_at
+ * @property {Case | null} result
+ * @property {Problem | null} error
+ *
+ * @typedef {Job & {case: {patient: Patient, revision: number | null, approval: Approval | null}}} ListedJob
+ *
+ * @typedef {object} Revision
+ * @property {number} revision
+ * @property {string} created_at
+ * @property {string | null} key
+ * @property {boolean} link
+ * @property {string} change
+ * @property {Approval | null} approval
+ */
+
+export {};
