@@ -1,0 +1,53 @@
+//! A robust fit of the warp to one round of evidence.
+
+use super::level::Evidence;
+use crate::correspond::warp::{Fitter, Freedom, Tie, Warp};
+use crate::geometry::Point;
+
+/// What a round may change.
+#[derive(Clone, Copy)]
+pub struct Model {
+    /// How far patches are slid, in pixels of the level.
+    pub radius: usize,
+    /// Knots along each side; none leaves the polynomial alone.
+    pub grid: usize,
+    pub freedom: Freedom,
+    /// For each pass, the miss in pixels of the level at which a tie starts to lose its say.
+    pub tolerances: &'static [f64],
+}
+
+/// Iteratively reweighted least squares, starting from `warp`.
+pub fn refit(evidence: &Evidence, warp: &Warp, model: Model) -> Option<Warp> {
+    let ties = &evidence.ties;
+    if ties.len() < 8 {
+        return None;
+    }
+    let fitter = Fitter::new(ties.iter().map(|tie| tie.from), model.grid);
+    let (mut images, mut fitted): (Vec<_>, _) = (ties.iter().map(|tie| warp.apply(tie.from)).collect(), None);
+    for tolerance in model.tolerances {
+        let (mut weights, mut squares, mut count) = (Vec::with_capacity(ties.len()), 0.0, 0.0);
+        for (tie, &image) in ties.iter().zip(&images) {
+            let (square, strength) = (square_miss(tie, image), tie.precision[0] + tie.precision[2]);
+            let weight = (1.0 + square / strength / (tolerance * evidence.pixel).powi(2)).powi(-2);
+            (squares, count) =
+                (squares + weight * (square + strength * (0.02 * evidence.pixel).powi(2)), count + weight);
+            weights.push(weight);
+        }
+        // The misses give the precisions their scale, so noisy images get a stiffer warp. Patches overlap and share
+        // their errors, so each counts for less than an independent one would.
+        let variance = 2.0 * squares / count;
+        weights.iter_mut().for_each(|weight| *weight /= variance);
+        images = fitter.images(fitted.insert(fitter.fit(ties, &weights, model.freedom)?));
+    }
+    fitted
+}
+
+/// The ties that `warp` meets within a pixel of the level.
+pub fn agreeing<'a>(evidence: &'a Evidence, warp: &'a Warp) -> impl Iterator<Item = &'a Tie> {
+    evidence.ties.iter().filter(|tie| warp.apply(tie.from).distance(tie.to) < evidence.pixel)
+}
+
+fn square_miss(tie: &Tie, image: Point) -> f64 {
+    let (Point { x, y }, [xx, xy, yy]) = (image - tie.to, tie.precision);
+    xx * x * x + 2.0 * xy * x * y + yy * y * y
+}

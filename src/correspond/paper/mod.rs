@@ -1,0 +1,28 @@
+//! The four methods that Economopoulos, Asvestas and Matsopoulos compare (Journal of Digital Imaging, 2009).
+
+pub mod csm;
+pub mod icp;
+mod pose;
+pub mod som;
+pub mod tm;
+
+use super::Params;
+use super::pixels::{Plane, Template};
+use crate::geometry::{Affine, Point};
+
+/// What the three methods that correlate templates work on.
+pub struct Scene<'a> {
+    pub reference: &'a Plane,
+    pub moving: &'a Plane,
+    pub params: &'a Params,
+    pub seed: u64,
+}
+
+impl Scene<'_> {
+    /// The correlation of the template at `point` with the moving image under `transform`.
+    pub fn score(&self, point: Point, transform: &Affine) -> f64 {
+        let place = Affine::translation(point);
+        let template = Template::cut(self.reference, &place, self.params.template_size / 2, 1);
+        template.map_or(0.0, |template| template.correlation(self.moving, &place.then(transform)).into())
+    }
+}

@@ -1,0 +1,154 @@
+use super::pixels::{Plane, canny, enlarging, field_of_view};
+use crate::geometry::{Affine, Point};
+use crate::imaging::Grey;
+
+/// The moving image laid over the reference, and what can be measured or drawn from the two.
+pub struct Registration {
+    reference: Plane,
+    /// Negative where the moving image doesn't reach.
+    laid: Plane,
+    factor: f64,
+}
+
+impl Registration {
+    /// `transform` takes the reference's pixels to the moving image's. Both are reduced by `factor` first.
+    pub fn new(reference: &Grey, moving: &Grey, transform: impl Fn(Point) -> Point, factor: f64) -> Self {
+        let centre = Point::new(reference.width() as f64, reference.height() as f64) / 2.0;
+        let slope = |step: Point| transform(centre + step) - transform(centre);
+        let zoom = Affine { x: slope(Point::new(1.0, 0.0)), y: slope(Point::new(0.0, 1.0)), shift: centre }.scale();
+        // A much finer moving image is reduced too, or sampling it would alias.
+        let moving_factor = if zoom > 1.5 { factor * zoom } else { factor };
+        let (to_full, to_small) = (enlarging(factor), enlarging(moving_factor).inverse());
+        let reference = Plane::of(reference, factor);
+        let source = |point| to_small.apply(transform(to_full.apply(point)));
+        let laid = Plane::of(moving, moving_factor).warped(reference.width, reference.height, -1.0, source);
+        Self { reference, laid, factor }
+    }
+
+    /// Black where the moving image doesn't reach.
+    pub fn image(&self) -> Grey {
+        self.laid.to_grey()
+    }
+
+    /// The absolute difference, once the exposures are matched: black where nothing changed.
+    pub fn difference(&self) -> Grey {
+        self.changes(f32::abs)
+    }
+
+    /// The same with its sign: mid-grey where nothing changed, lighter where the moving image is lighter.
+    pub fn subtraction(&self) -> Grey {
+        self.changes(|change| 128.0 + change)
+    }
+
+    /// The reference's Canny edges and their width, in full-size pixels.
+    pub fn reference_edges(&self) -> (Vec<Point>, f64) {
+        let edges = canny(&self.reference, &self.reference.clone().map(|_| 1.0));
+        let edges = (0..edges.len()).filter(|&index| edges[index]);
+        (edges.map(|index| enlarging(self.factor).apply(self.reference.position(index))).collect(), self.factor)
+    }
+
+    /// Equation 9, in full-size pixels: from each edge of the reference to the nearest one of the laid image.
+    pub fn edge_distance(&self) -> Option<f64> {
+        // Neither the end of the laid image nor the rim of either picture is an edge of the anatomy.
+        let blank = field_of_view(&self.reference).with(&field_of_view(&self.laid), |a, b| 1.0 - a * b);
+        let blank = blank.with(&self.laid, |blank, laid| blank + f32::from(laid < 0.0));
+        let inside = blank.filtered(&[1.0; 9], &[1.0; 9]).map(|count| f32::from(count == 0.0));
+        let (ours, theirs, width) = (canny(&self.reference, &inside), canny(&self.laid, &inside), self.laid.width);
+        if !(ours.contains(&true) && theirs.contains(&true)) {
+            return None;
+        }
+        // The distance to an edge within each column; the nearest edge is then the best over columns.
+        let mut gaps: Vec<f32> = theirs.iter().map(|&edge| if edge { 0.0 } else { f32::INFINITY }).collect();
+        (width..gaps.len()).for_each(|at| gaps[at] = gaps[at].min(gaps[at - width] + 1.0));
+        (width..gaps.len()).rev().for_each(|at| gaps[at - width] = gaps[at - width].min(gaps[at] + 1.0));
+        let distance = |index: usize| {
+            let (x, row) = (index % width, &gaps[index - index % width..][..width]);
+            let mut least = f32::INFINITY;
+            for step in 0..width {
+                let square = (step * step) as f32;
+                if square >= least {
+                    break;
+                }
+                let beside = [x.wrapping_sub(step), x + step].into_iter().filter_map(|x| row.get(x));
+                least = beside.fold(least, |least, gap| least.min(square + gap * gap));
+            }
+            f64::from(least.sqrt())
+        };
+        let distances: Vec<f64> = (0..ours.len()).filter(|&index| ours[index]).map(distance).collect();
+        Some(self.factor * distances.iter().sum::<f64>() / distances.len() as f64)
+    }
+
+    /// Equation 10, from 64 grey levels over the overlap, with entropies in bits.
+    pub fn inverse_mutual_information(&self) -> Option<f64> {
+        let (mut ours, mut theirs, mut joint) = ([0; 64], [0; 64], vec![0; 64 * 64]);
+        for (a, b) in self.overlap().map(|(a, b)| (a / 4, b / 4)) {
+            ours[a] += 1;
+            theirs[b] += 1;
+            joint[a * 64 + b] += 1;
+        }
+        let total = f64::from(ours.iter().sum::<u32>());
+        let entropy = |counts: &[u32]| -> f64 {
+            counts.iter().filter(|&&n| n > 0).map(|&n| f64::from(n) / total).map(|share| -share * share.log2()).sum()
+        };
+        let information = entropy(&ours) + entropy(&theirs) - entropy(&joint);
+        (information > 1e-9).then(|| 1.0 / information)
+    }
+
+    /// The two grey levels of each pixel that both images show.
+    fn overlap(&self) -> impl Iterator<Item = (usize, usize)> {
+        let pairs = self.reference.values.iter().zip(&self.laid.values).filter(|(_, laid)| **laid >= 0.0);
+        pairs.map(|(&a, &b)| (level(a), level(b)))
+    }
+
+    fn changes(&self, shade: impl Fn(f32) -> f32) -> Grey {
+        // Each grey level of the laid image becomes the reference's level of the same rank (histogram matching).
+        let (mut ours, mut theirs) = ([0; 256], [0; 256]);
+        for (a, b) in self.overlap() {
+            ours[a] += 1;
+            theirs[b] += 1;
+        }
+        let (mut own, mut passed, mut rank) = (0, ours[0], 0);
+        let matched = theirs.map(|count: usize| {
+            while own < 255 && passed <= rank + count / 2 {
+                own += 1;
+                passed += ours[own];
+            }
+            rank += count;
+            own as f32
+        });
+        Grey::from_fn(self.laid.width, self.laid.height, |x, y| {
+            let laid = self.laid.at(x, y);
+            (shade(if laid < 0.0 { 0.0 } else { matched[level(laid)] - self.reference.at(x, y) }) + 0.5) as u8
+        })
+    }
+}
+
+fn level(value: f32) -> usize {
+    usize::from((value + 0.5) as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn stripes(shift: usize, dark: u8, light: u8) -> Grey {
+        Grey::from_fn(120, 40, |x, _| if (x + 30 - shift) / 20 % 2 == 0 { dark } else { light })
+    }
+
+    #[test]
+    fn figures_of_merit_have_their_textbook_values() {
+        let apart = Registration::new(&stripes(0, 40, 200), &stripes(3, 40, 200), |point| point, 1.0);
+        assert!((apart.edge_distance().unwrap() - 3.0).abs() < 0.4);
+        let aligned = Registration::new(&stripes(0, 40, 200), &stripes(0, 10, 90), |point| point, 1.0);
+        assert_eq!(aligned.inverse_mutual_information(), Some(1.0), "two equally common levels share one bit");
+        assert!(apart.inverse_mutual_information().unwrap() > 2.0);
+    }
+
+    #[test]
+    fn exposure_alone_leaves_no_difference() {
+        let shift = |point| point + Point::new(3.0, 0.0);
+        let registration = Registration::new(&stripes(0, 40, 200), &stripes(3, 10, 90), shift, 1.0);
+        assert!(registration.difference().pixels().iter().all(|&value| value == 0));
+        assert!(registration.subtraction().pixels().iter().all(|&value| value == 128));
+    }
+}
