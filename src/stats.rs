@@ -34,6 +34,12 @@ impl Bootstrap {
         Self { means: generators.into_par_iter().map(resample).collect() }
     }
 
+    /// Changes each resampled mean, as a board that ranks by rounded figures must.
+    pub fn map_means(mut self, change: impl Fn(f64) -> f64) -> Self {
+        self.means.iter_mut().flatten().filter(|mean| !mean.is_nan()).for_each(|mean| *mean = change(*mean));
+        self
+    }
+
     /// The 95% percentile interval of a series' mean, unless no resample has one.
     pub fn interval(&self, series: usize) -> Option<Interval> {
         let means = self.means.iter().map(|means| means[series]).filter(|mean| !mean.is_nan());
@@ -68,6 +74,25 @@ impl Bootstrap {
 pub struct Share {
     pub sum: f64,
     pub count: f64,
+}
+
+impl Share {
+    pub fn total(shares: &[Self]) -> Self {
+        shares.iter().fold(Self::default(), |total, &share| total + share)
+    }
+
+    /// NaN if nothing was counted.
+    pub fn mean(self) -> f64 {
+        self.sum / self.count
+    }
+}
+
+impl std::ops::Add for Share {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { sum: self.sum + other.sum, count: self.count + other.count }
+    }
 }
 
 impl From<Share> for [f64; 2] {

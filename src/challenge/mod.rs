@@ -1,1 +1,29 @@
+//! Challenges: who may do what, a phase's rules and quota, and the leaderboard. `docs/challenges.md` is the manual.
+//!
+//! The true points are read only by [`HiddenTruth`]. A team's file is checked against the [`Outline`], which has none
+//! of them, and whatever a team or the public is told of a score is made of [`Rounded`] figures.
 
+pub mod board;
+mod figures;
+pub mod organise;
+mod outline;
+mod phase;
+mod quota;
+mod ranking;
+mod rules;
+mod tally;
+pub mod teams;
+mod text;
+mod truth;
+mod viewer;
+
+pub use figures::{PublicFigures, Rounded, TeamResult};
+pub use outline::Outline;
+pub use phase::{Phase, State};
+pub use quota::Quota;
+pub use ranking::Ranking;
+pub use rules::{Changes, Counts, Rules, Visibility};
+pub use tally::Tally;
+pub use text::line;
+pub use truth::{HiddenTruth, NewTruth};
+pub use viewer::Viewer;

@@ -79,12 +79,11 @@ pub enum Metric {
 impl Metric {
     /// `None` if none of the points counts.
     pub fn mean(self, outcomes: &[Outcome]) -> Option<f64> {
-        let Share { sum, count } = self.share(outcomes);
-        (count > 0.0).then(|| sum / count)
+        Some(self.share(outcomes)).filter(|share| share.count > 0.0).map(Share::mean)
     }
 
-    fn share(self, outcomes: &[Outcome]) -> Share {
-        let add = |share: Share, value| Share { sum: share.sum + value, count: share.count + 1.0 };
+    pub fn share(self, outcomes: &[Outcome]) -> Share {
+        let add = |share: Share, sum| share + Share { sum, count: 1.0 };
         outcomes.iter().filter_map(|outcome| outcome.value(self)).fold(Share::default(), add)
     }
 }
