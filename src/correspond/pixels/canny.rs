@@ -4,7 +4,9 @@ use super::Plane;
 pub fn canny(image: &Plane, inside: &Plane) -> Vec<bool> {
     let (across, down) = image.blurred(1.4).gradient();
     let strength = across.clone().with(&down, |x, y| (x * x + y * y).sqrt());
-    let high = strength.clone().with(inside, |strength, inside| strength * inside).quantile(0.85).max(0.3);
+    let counted = strength.clone().with(inside, |strength, inside| strength * inside);
+    // In a drawing with a few equal edges, the quantile can be the height of them all.
+    let high = counted.quantile(0.85).min(0.8 * counted.quantile(1.0)).max(0.3);
     let (width, low) = (image.width, 0.5 * high);
     let mut crests = Plane::zeros(width, image.height);
     for index in (1..image.height.saturating_sub(1)).flat_map(|y| y * width + 1..(y + 1) * width - 1) {
