@@ -10,7 +10,7 @@ use crate::shape::Estimate;
 pub const SIGMAS_95: f64 = 2.447_746_830_680_816;
 
 /// The share of out-of-fold landmarks whose spread alone marks them for review.
-const REVIEWED: f64 = 0.125;
+const REVIEWED: f64 = 0.135;
 
 /// A landmark is doubtful whatever its spread if it is this unlikely to be there at all, this many standard deviations
 /// from where the others put it, or this near the image's edge.
@@ -25,7 +25,7 @@ pub struct Calibration {
     widths: Vec<f64>,
     /// Errors have longer tails than a Gaussian's, so the radius has a factor of its own.
     radius: f64,
-    /// A major standard deviation above this, in the head frame, is marked for review.
+    /// A raw root-mean-square spread above this, in the head frame, is marked for review.
     review_mm: f64,
 }
 
@@ -67,7 +67,7 @@ impl Calibration {
         let factor = over(&fitted, 0.95, Covariance::mahalanobis)?.max(1e-3) / SIGMAS_95;
         fitted.widths.iter_mut().for_each(|width| *width *= factor);
         fitted.radius = over(&fitted, 0.95, |spread, error| error.length() / gaussian_radius95(spread))?;
-        fitted.review_mm = over(&fitted, 1.0 - REVIEWED, |spread, _| spread.axes().0)?;
+        fitted.review_mm = quantile(trials.iter().map(|trial| trial.spread.trace().sqrt()).collect(), 1.0 - REVIEWED)?;
         Some(fitted)
     }
 
@@ -78,7 +78,7 @@ impl Calibration {
 
     pub fn judge(&self, scanner: Scanner, head: &Head, landmark: usize, sighting: &Sighting) -> Verdict {
         let Sighting { seen, expected, presence, .. } = *sighting;
-        let seen = Estimate { spread: sighting.raw_spread() * self.widths[landmark].powi(2), ..seen };
+        let seen = Estimate { spread: seen.spread * self.widths[landmark].powi(2), ..seen };
         let per_mm = head.frame.scale();
         // Past the edge, the forests can only settle for a look-alike inside, so the other landmarks know better.
         let cut_off = scanner.depth(seen.point).min(scanner.depth(expected.point)) < 0.0;
@@ -89,7 +89,7 @@ impl Calibration {
             false => seen,
         };
         let surprise = (expected.spread + seen.spread).mahalanobis(expected.point - seen.point);
-        let wide = seen.spread.axes().0 > self.review_mm * per_mm;
+        let wide = sighting.seen.spread.trace().sqrt() > self.review_mm * per_mm;
         Verdict {
             estimate,
             radius95: gaussian_radius95(estimate.spread) * self.radius,
@@ -100,13 +100,6 @@ impl Calibration {
                 || scanner.depth(seen.point) < EDGE_MM * per_mm,
             outside: scanner.depth(estimate.point) < 0.0,
         }
-    }
-}
-
-impl Sighting {
-    /// The blend's spread, widened in the direction in which the coarsest stage disagrees.
-    pub fn raw_spread(&self) -> Covariance {
-        self.seen.spread + Covariance::along(self.coarse - self.seen.point) * 0.4
     }
 }
 

@@ -4,22 +4,19 @@ use rayon::prelude::*;
 
 use super::search::{Layout, trusted};
 use super::{Detector, Head, Scanner, ScoreMap, Stage};
-use crate::geometry::Point;
+use crate::geometry::{Covariance, Point};
 use crate::shape::Estimate;
 
 /// All that was seen of one landmark.
 pub struct Sighting {
-    /// The mean and spread of `map`.
+    /// The mean of `map`. The spread is in proportion to the error, but not yet calibrated.
     pub seen: Estimate,
-    /// The first stage's answer.
-    pub coarse: Point,
     /// Where the other landmarks put it.
     pub expected: Estimate,
     /// The chance that anything near there looks like the landmark.
     pub presence: f64,
     /// The blend of the stages' scores.
     pub map: ScoreMap,
-    pub maps: Vec<ScoreMap>,
 }
 
 impl Detector {
@@ -34,8 +31,7 @@ impl Detector {
         let (first, later) = self.stages.split_first()?;
         let starts = layout.points.par_iter().enumerate();
         let maps: Vec<_> = starts.map(|(landmark, &centre)| scan(&layout.head, first, landmark, centre)).collect();
-        let coarse: Vec<_> = maps.iter().map(ScoreMap::estimate).collect();
-        let fitted = fit(&layout.head, coarse.clone())?;
+        let fitted = fit(&layout.head, maps.iter().map(ScoreMap::estimate).collect())?;
         let points: Vec<_> = fitted.iter().map(|fitted| fitted.point).collect();
         let head = layout.head.refit(self.shape.mean(), &points, aspect)?;
 
@@ -47,13 +43,23 @@ impl Detector {
                 map = ScoreMap::blend(&maps, self.stages.iter().map(|stage| stage.weight));
                 centre = map.estimate().point;
             }
-            let seen = map.estimate();
+            let seen = Estimate { point: centre, spread: spread(&maps, centre) };
             let presence = maps[0].presence_near(seen.point, 4.0);
-            Sighting { seen, coarse: coarse[landmark].point, expected: seen, presence, map, maps }
+            Sighting { seen, expected: seen, presence, map }
         };
         let mut sightings: Vec<_> = maps.into_par_iter().zip(points).enumerate().map(follow).collect();
         let fitted = fit(&head, sightings.iter().map(|sighting| sighting.seen).collect())?;
         sightings.iter_mut().zip(fitted).for_each(|(sighting, fitted)| sighting.expected = fitted.expected);
         Some((head, sightings))
     }
+}
+
+/// The blend is surer than it should be, since the stages look at one film. Their own spreads, and their
+/// disagreement, follow the error better; the first stage's spread is mostly the width of its cells.
+fn spread(maps: &[ScoreMap], answer: Point) -> Covariance {
+    let part = |(stage, map): (usize, &ScoreMap)| {
+        let Estimate { point, spread } = map.estimate();
+        Covariance::along(point - answer) * 0.5 + spread * if stage == 0 && maps.len() > 1 { 0.0 } else { 0.5 }
+    };
+    maps.iter().enumerate().map(part).fold(Covariance::default(), |sum, part| sum + part)
 }

@@ -64,7 +64,7 @@ impl Channels {
         blur::<_, 8>(simd, wider, padded);
         // The floor, a quarter of a grey level a pixel, keeps blank areas blank.
         combine(simd, wide, wider, gain, |near, far| {
-            let total = f32::from(near) + f32::from(far >> 1) + 33.0;
+            let total = 0.6 * f32::from(near) + 0.9 * f32::from(far) + 33.0;
             // Adding 2^23 leaves the rounded quotient in the low bits.
             (1_048_576.0 / total + 8_388_608.0).to_bits() as u16
         });
@@ -85,7 +85,7 @@ impl Channels {
         for (blur, boost) in blurs.into_iter().zip([3, 2, 1, 0]) {
             *wide = *mean;
             blur(simd, mean, padded);
-            combine(simd, wide, mean, wider, |sharp, soft| {
+            combine(simd, wide, mean, wider, move |sharp, soft| {
                 ((sharp.wrapping_sub(soft) as i16).clamp(-4095, 4095) << boost) as u16
             });
             combine(simd, wider, gain, plane, |band, gain| {
@@ -216,7 +216,7 @@ fn compress(value: u16, gain: u16) -> u8 {
 fn combine<T>(simd: Simd, a: &[u16; AREA], b: &[u16; AREA], out: &mut [T; AREA], rule: impl Fn(u16, u16) -> T) {
     simd.run(
         #[inline(always)]
-        || {
+        move || {
             for i in 0..AREA {
                 out[i] = rule(a[i], b[i]);
             }

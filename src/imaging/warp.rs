@@ -29,7 +29,7 @@ impl Pyramid<'_> {
 
 /// Samples at `curve[0] + curve[1] * i + curve[2] * i * i`, giving sixteenths of a grey level.
 pub(super) fn sample_run(simd: Simd, image: &Grey, curve: [Point; 3], out: &mut [u16; RUN]) {
-    let fixed = |value: f64, bits: u32| (value * f64::from(1 << bits)).round() as i32;
+    let fixed = |value: f64, bits: u32| (value * f64::from(1 << bits)) as i32;
     let terms = |a: f64, b: f64, c: f64| [fixed(a, FRACTION), fixed(b, FRACTION), fixed(c, FRACTION + 8)];
     let (xs, ys) = (terms(curve[0].x, curve[1].x, curve[2].x), terms(curve[0].y, curve[1].y, curve[2].y));
     let (pixels, width) = (image.pixels(), image.width());
@@ -38,7 +38,7 @@ pub(super) fn sample_run(simd: Simd, image: &Grey, curve: [Point; 3], out: &mut 
     let (x_limit, y_limit) = (limit(width), limit(image.height()));
     simd.run(
         #[inline(always)]
-        || {
+        move || {
             // Three loops, since only the middle one can't be vector code.
             let (mut index, mut right, mut down) = ([0u32; RUN], [0u16; RUN], [0u16; RUN]);
             for i in 0..RUN {

@@ -15,8 +15,8 @@ use crate::simd::Simd;
 const SIDE: usize = Patch::PIXELS;
 
 /// Standard deviations of the stretch and shear, and of the bend at the patch's edge in cells.
-const STRETCH: f64 = 0.05;
-const BEND: f64 = 1.5;
+const STRETCH: f64 = 0.06;
+const BEND: f64 = 2.0;
 
 /// A patch that has the film's point `truth` at its own point `at`.
 pub fn place(example: &Example, stage: &StagePlan, truth: Point, at: Point, random: &mut Rng) -> Placement {
@@ -45,8 +45,16 @@ pub fn misplace(placement: Placement, at: Point, random: &mut Rng) -> Placement 
     Placement { to_film: change.taking(at, at + away).then(&placement.to_film), negative: pose & 2 == 2, ..placement }
 }
 
-pub fn cut(patch: &mut Patch, example: &Example, placement: &Placement, random: &mut Rng) {
-    patch.cut(Simd::best(), &example.film, placement);
+/// Lays up to half of another patch over this one. X-rays add up, so two heads aligned on a landmark make a third.
+pub fn overlay(patch: &mut Patch, other: &Patch, random: &mut Rng) {
+    let share = random.u16(..=8);
+    for (pixel, &other) in patch.rows.as_flattened_mut().iter_mut().zip(other.rows.as_flattened()) {
+        *pixel = (*pixel * (16 - share) + other * share) >> 4;
+    }
+}
+
+/// Changes how a patch looks, and moves nothing.
+pub fn restyle(patch: &mut Patch, example: &Example, placement: &Placement, random: &mut Rng) {
     if random.f64() < 0.15 {
         sharpen(patch, random.i32(4..24));
     }

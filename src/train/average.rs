@@ -9,7 +9,8 @@ use crate::imaging::Grey;
 const PIXEL_MM: f64 = 0.2;
 
 /// Around the landmarks, for the skull and the profile.
-const MARGIN_MM: f64 = 38.0;
+const MARGIN_MM: f64 = 36.0;
+const BORDER_MM: f64 = 3.0;
 
 pub struct Average {
     /// At 0.2 mm a pixel.
@@ -43,9 +44,12 @@ impl Average {
                 let shift = shifts.iter().zip(&pulls).map(|(&shift, &pull)| shift * pull).sum::<Point>() / total;
                 let (at, film) = (example.frame.apply(place + shift), example.film.image());
                 let nearest = |value: f64, size: usize| ((value + 0.5) as usize).min(size - 1);
-                usize::from(film.at(nearest(at.x, film.width()), nearest(at.y, film.height())))
+                // Films often have bright borders, and beyond them nothing is known.
+                let weight = (film.depth(at) / (BORDER_MM * example.frame.scale()) - 1.0).clamp(1e-3, 1.0);
+                (f64::from(film.at(nearest(at.x, film.width()), nearest(at.y, film.height()))) * weight, weight)
             };
-            ((films.iter().map(value).sum::<usize>() + films.len() / 2) / films.len()) as u8
+            let (sum, weight) = films.iter().map(value).fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+            (sum / weight).round() as u8
         };
         let film = Grey::new(width, height, (0..width * height).into_par_iter().map(pixel).collect());
         Self { film, points: mean.iter().map(|&point| to_head.inverse().apply(point)).collect() }

@@ -70,29 +70,38 @@ impl Grower<'_> {
     fn finder(&self, target: &Target, mut random: Rng) -> Finder {
         let Target { stage, landmark, window } = *target;
         let truth = |example: &Example| landmark.map_or(Some(example.frame.shift), |i| example.points[i]);
-        let mut traced: Vec<_> = self.examples.iter().filter_map(|&example| Some((example, truth(example)?))).collect();
+        let traced: Vec<_> = self.examples.iter().filter_map(|&example| Some((example, truth(example)?))).collect();
         let mut finder = Finder { window, forests: vec![Forest::default(); self.folds] };
         if traced.is_empty() {
             return finder;
         }
-        let (mut patch, mut channels, simd) = (Patch::default(), Channels::default(), Simd::best());
+        let of_fold = |fold| traced.iter().filter(|(example, _)| example.fold == fold).copied().collect();
+        let by_fold: Vec<Vec<_>> = (0..self.folds).map(of_fold).collect();
+        let (mut patch, mut other) = (Patch::default(), Patch::default());
+        let (mut channels, simd) = (Channels::default(), Simd::best());
         for grown in (0..stage.trees).step_by(self.plan.trees_per_round) {
             let round = |_| Round::new(self.plan.boosting, window, stage.reach, stage.patches, &mut random);
             let mut rounds: Vec<_> = (0..self.folds).map(round).collect();
-            random.shuffle(&mut traced);
-            let films =
-                &traced[..((traced.len() as f64 * self.plan.films_per_round) as usize).max(20).min(traced.len())];
-            for index in 0..stage.patches {
-                let (example, truth) = films[index * films.len() / stage.patches];
+            for _ in 0..stage.patches {
+                let (example, truth) = traced[random.usize(..traced.len())];
                 let mut coordinate = || (Channels::WINDOW - 1) as f64 / 2.0 + (2.0 * random.f64() - 1.0) * JITTER;
                 let cell = Point::new(coordinate(), coordinate());
                 let at = finder.window_to_patch().apply(cell);
                 let mut placement = augment::place(example, &stage, truth, at, &mut random);
                 let mut wanted = bell(cell, stage.sigma_mm / stage.cell_mm);
-                if random.f64() < stage.absent {
+                let absent = random.f64() < stage.absent;
+                if absent {
                     (placement, wanted) = (augment::misplace(placement, at, &mut random), [0.0; CELLS]);
                 }
-                augment::cut(&mut patch, example, &placement, &mut random);
+                patch.cut(simd, &example.film, &placement);
+                if !absent && random.f64() < stage.overlaid {
+                    // A partner from another fold would leak into that fold's forest.
+                    let peers = &by_fold[example.fold];
+                    let (partner, truth) = peers[random.usize(..peers.len())];
+                    other.cut(simd, &partner.film, &augment::place(partner, &stage, truth, at, &mut random));
+                    augment::overlay(&mut patch, &other, &mut random);
+                }
+                augment::restyle(&mut patch, example, &placement, &mut random);
                 channels.compute(simd, &patch);
                 for fold in (0..self.folds).filter(|&fold| fold != example.fold || self.folds == 1) {
                     let shares = shares(finder.forests[fold].score(simd, &channels), stage.absent > 0.0);

@@ -50,10 +50,11 @@ pub fn train(recipe: &Recipe, root: &Path, settings: &Settings) -> Result<Traine
 
     let names = || recipe.sets.iter().map(|set| &set.name);
     let moved = names().zip(offsets).filter(|(_, offsets)| offsets.iter().any(|offset| offset.length() > 0.0));
+    let by_label = |offsets: Vec<Point>| labels.iter().cloned().zip(offsets.iter().map(|p| p.rounded(2))).collect();
     let report = Report {
         films: examples.len(),
         repeated_films,
-        habits_mm: moved.map(|(name, offsets)| (name.clone(), labels.iter().cloned().zip(offsets).collect())).collect(),
+        habits_mm: moved.map(|(name, offsets)| (name.clone(), by_label(offsets))).collect(),
         cross_validation: CrossValidation::new(&tested, settings.folds, names(), &labels),
     };
     let model = Contents { labels, training_films: prints, method: Method::Sella(detector, calibration) };

@@ -8,7 +8,6 @@ use crate::forest::Boosting;
 #[serde(deny_unknown_fields)]
 pub struct Plan {
     pub trees_per_round: usize,
-    pub films_per_round: f64,
     pub boosting: Boosting,
     pub head: StagePlan,
     pub layout: StagePlan,
@@ -26,6 +25,8 @@ pub struct StagePlan {
     pub reach: f64,
     #[serde(default)]
     pub absent: f64,
+    #[serde(default)]
+    pub overlaid: f64,
     pub turn: f64,
     pub size: f64,
     #[serde(default)]
@@ -39,7 +40,6 @@ impl Plan {
         let Boosting { damping, questions, probes, single } = plan.boosting;
         let mut limits = vec![
             ("trees_per_round", plan.trees_per_round as f64, 1.0, 1e3),
-            ("films_per_round", plan.films_per_round, 0.01, 1.0),
             ("damping", damping.into(), 0.01, 1e3),
             ("questions", questions as f64, 1.0, 1e3),
             ("probes", probes as f64, 2.0, 200.0),
@@ -56,6 +56,7 @@ impl Plan {
                 ("sigma_mm", stage.sigma_mm, stage.cell_mm / 4.0, stage.cell_mm * 4.0),
                 ("reach", stage.reach, 1.0, 20.0),
                 ("absent", stage.absent, 0.0, 0.9),
+                ("overlaid", stage.overlaid, 0.0, 1.0),
                 ("turn", stage.turn, 0.0, 1.0),
                 ("size", stage.size, 0.0, 0.5),
             ]);

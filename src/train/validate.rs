@@ -70,7 +70,7 @@ fn test(detector: &Detector, example: &Example) -> Tested {
             (_, None) => Outcome::Missed,
             (Some(truth), Some((head, sightings))) => {
                 let (error, to_head) = (sightings[landmark].seen.point - *truth, head.frame.inverse());
-                let spread = sightings[landmark].raw_spread().through(&to_head);
+                let spread = sightings[landmark].seen.spread.through(&to_head);
                 trials.push(Trial { landmark, error: to_head.apply_to_vector(error), spread });
                 Outcome::Off(Mm(example.to_mm.apply_to_vector(error).length()))
             }
