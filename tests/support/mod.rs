@@ -4,6 +4,8 @@
 use std::path::{Path, PathBuf};
 
 pub mod browser;
+pub mod films;
+pub mod forms;
 pub mod server;
 
 /// A path under the folder of public data and peers, which `docs/data.md` describes.
@@ -36,4 +38,20 @@ pub fn peer(name: &str) -> serde_json::Value {
     let output = std::process::Command::new("python3").arg(reference("peers/peers.py")).arg(name).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).unwrap()
+}
+
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// The percentage of the items for which something holds.
+pub fn percent(holds: impl IntoIterator<Item = bool>) -> f64 {
+    mean(&holds.into_iter().map(|holds| if holds { 100.0 } else { 0.0 }).collect::<Vec<_>>())
+}
+
+/// The most memory that a running process has held, on Linux.
+pub fn peak_memory_mb(process: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(peak.trim_end_matches("kB").trim().parse::<f64>().ok()? / 1024.0)
 }

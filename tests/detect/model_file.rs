@@ -1,0 +1,65 @@
+use sella::error::Code;
+use sella::model::{Method, Model, Models};
+
+use crate::MODEL;
+
+const FILE: &[u8] = include_bytes!("../../models/default.sella");
+
+fn refusal(bytes: &[u8]) -> String {
+    let error = Model::from_bytes("", bytes).err().expect("the file was accepted");
+    assert_eq!(error.code, Code::InvalidModel);
+    error.detail
+}
+
+#[test]
+fn the_built_in_model_is_small_and_round_trips() {
+    assert!(FILE.len() <= 8_000_000);
+    assert!(MODEL.contents.to_bytes().unwrap() == FILE);
+}
+
+#[test]
+fn the_model_card_describes_the_built_in_model() {
+    assert!(include_str!("../../docs/model-card.md").contains(&MODEL.version));
+}
+
+#[test]
+fn damaged_and_foreign_files_are_refused_by_cause() {
+    assert!(refusal(b"").contains("not a model file"));
+    assert!(refusal(&[&FILE[..8], &[9, 0, 0, 0], &FILE[12..]].concat()).contains("format 9"));
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..10 {
+        let (at, mut flipped) = (random.usize(12..FILE.len()), FILE.to_vec());
+        flipped[at] ^= 1 << random.u8(..8);
+        assert!(refusal(&flipped).contains("damaged") && refusal(&FILE[..at]).contains("cut off"));
+    }
+}
+
+#[test]
+fn a_file_whose_parts_do_not_fit_together_is_refused() {
+    let faults: [fn(&mut sella::detect::Detector); 4] = [
+        |detector| detector.stages.clear(),
+        |detector| detector.layout.finders.truncate(5),
+        |detector| detector.head.finders[0].forests.clear(),
+        |detector| detector.head.cell_mm = f64::NAN,
+    ];
+    for fault in faults {
+        let mut contents = MODEL.contents.clone();
+        let Method::Sella(detector, _) = &mut contents.method;
+        fault(detector);
+        assert!(refusal(&contents.to_bytes().unwrap()).contains("damaged"));
+    }
+}
+
+#[test]
+fn a_folder_offers_its_models_by_name() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("clinic.sella"), FILE).unwrap();
+    std::fs::write(folder.path().join("._clinic.sella"), "left by macOS").unwrap();
+    let models = Models::open(folder.path()).unwrap();
+    assert_eq!(models.get(Some("clinic")).unwrap().name, "clinic");
+    assert_eq!(models.get(None).unwrap().name, "default");
+    assert!(models.get(Some("../clinic")).err().unwrap().detail.ends_with("clinic, default"));
+
+    std::fs::write(folder.path().join("broken.sella"), &FILE[..100]).unwrap();
+    assert!(Models::open(folder.path()).err().unwrap().detail.contains("broken.sella"));
+}
