@@ -9,16 +9,19 @@ use sella::imaging::{self, Grey, SpacingSource};
 use sella::landmarks;
 use sella::tasks::detect::{Detection, Ellipse, ImageInfo};
 use sella::tasks::measure::{self, Patient, ReportDetails};
+use serde_json::json;
+use support::server::{Form, Server};
 
 fn main() {
-    let film =
-        imaging::decode(&std::fs::read(support::reference("data/isbi2015/train/001.jpg")).unwrap()).unwrap().grey;
+    let file = std::fs::read(support::reference("data/isbi2015/train/001.jpg")).unwrap();
+    let film = imaging::decode(&file).unwrap().grey;
     let analyses = Analyses::load(None).unwrap();
     let fields =
         [("patient_name", "Test Patient"), ("sex", "f"), ("birth_date", "1990-01-01"), ("taken_at", "2020-01-01")];
     let (patient, details) = (Patient::default().with(fields).unwrap(), ReportDetails::default());
 
     println!("| Work | Median ms | Target ms |\n|---|---|---|");
+    through_http(&file);
     let found = detection(&film, 1.0);
     let result = measure::measure(found.clone(), &analyses, &patient);
     time("Measuring, with SDs", 2000, "0.3", || measure::measure(found.clone(), &analyses, &patient));
@@ -34,6 +37,36 @@ fn main() {
     time("PNG, ten times the pixels", 3, "1500", || measure::overlay_png(&result, &large, None).unwrap());
     time("PDF, ten times the pixels", 3, "3000", || {
         measure::report_pdf(&result, Some(&large), &patient, &details).unwrap()
+    });
+}
+
+/// As a client waits for them: with the key's check, the film's decoding and the disk's sync.
+fn through_http(file: &[u8]) {
+    let server = Server::start();
+    let client = server.client("clinic", "clinic-a");
+    let form = Form::new().file("image", "film.jpg", file).text("spacing_mm", "0.1");
+    let job = client.post("/v1/detections?wait=60", &form).json(200);
+    let path = |rest: &str| format!("/v1/detections/{}/{rest}", job["id"].as_str().unwrap());
+    let correct = |query: &str| {
+        let moved = json!({"landmarks": [{"symbol": "S", "x": 830.0 + 10.0 * fastrand::f64(), "y": 996}]});
+        assert_eq!(client.json("PATCH", &path(&format!("landmarks{query}")), &moved).status, 200);
+    };
+    let fetch = |name: &str| assert_eq!(client.get(&path(name)).status, 200);
+    time("HTTP: a correction", 100, "20", || correct(""));
+    time("HTTP: a preview while dragging", 100, "20", || correct("?preview=true"));
+    for (name, target) in [("image.png", "150"), ("overlay.png", "150"), ("overlay.svg", "150"), ("report.pdf", "300")]
+    {
+        time(&format!("HTTP: {name}"), 11, target, || fetch(name));
+    }
+    (0..900).for_each(|_| correct(""));
+    time("HTTP: a correction, after 1,000 others", 100, "20", || correct(""));
+
+    // Two reports would hold both of tokio's threads, if they ran there.
+    std::thread::scope(|scope| {
+        for _ in 0..2 {
+            scope.spawn(|| (0..8).for_each(|_| fetch("report.pdf")));
+        }
+        time("HTTP: a correction, while two reports are drawn", 30, "20", || correct(""));
     });
 }
 

@@ -21,8 +21,9 @@ export async function download(film, file, analysis) {
   await film.save();
   // The revision is named, so that the file is what the screen shows.
   const revision = String(film.shown?.revision);
-  const extra = { "landmarks.csv": { format: "csv" }, "measurements.csv": {} }[file] ?? { analysis };
-  const query = /** @type {Record<string, string>} */ ({ revision, ...extra });
+  /** @type {Record<string, Record<string, string>>} */
+  const tables = { "landmarks.csv": { format: "csv" }, "measurements.csv": {} };
+  const query = { revision, ...(tables[file] ?? { analysis }) };
   const { patient_id, taken_at } = film.shown?.patient ?? {};
   const stem = patient_id ?? film.job.file?.replace(/\.\w{1,5}$/, "");
   const response = await film.request(file === "landmarks.csv" ? "/landmarks" : `/${file}`, { query });

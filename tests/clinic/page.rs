@@ -1,0 +1,162 @@
+use serde_json::{Value, json};
+
+use crate::support::browser::Browser;
+use crate::support::server::Server;
+use crate::{FILM, Film, blank_png, film_form, point, traced_form};
+
+const SNA: &str = "[data-id=SNA] .value";
+
+fn choose(browser: &Browser, file: impl AsRef<std::path::Path>) {
+    browser.wait("!document.querySelector('#no-films').hidden");
+    browser.type_into("#choose", std::fs::canonicalize(file).unwrap().to_str().unwrap());
+}
+
+#[track_caller]
+fn shows(browser: &Browser, selector: &str, text: &str) {
+    browser.wait(&format!("document.querySelector({selector:?})?.textContent.includes({text:?})"));
+}
+
+fn open_film(browser: &Browser, client: &crate::Client) -> Film {
+    let id = browser.wait("location.hash.split('=')[1]").as_str().unwrap().to_owned();
+    Film { first: client.get(&format!("/v1/jobs/{id}")).json(200)["result"].take(), client: client.clone(), id }
+}
+
+fn tap(browser: &Browser, at: [f64; 2]) {
+    browser.drag("touch", &[[at, at]]);
+}
+
+fn mark(browser: &Browser, symbol: &str) -> [f64; 2] {
+    browser.centre(&format!("[data-symbol={symbol}]"))
+}
+
+#[test]
+fn every_file_that_the_page_names_is_served() {
+    let server = Server::start();
+    assert!(server.get("/").header("content-security-policy").starts_with("default-src 'none'; script-src 'self';"));
+    let files =
+        std::fs::read_dir("src/web/editor").unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
+    for name in files.filter(|name| !["mod.rs", "index.html", "types.js"].contains(&name.as_str())) {
+        assert_eq!(server.get(&format!("/assets/{name}")).status, 200, "{name}");
+    }
+    server.get("/assets/mod.rs").problem(404, "not_found");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_film_is_uploaded_corrected_approved_and_reported() {
+    let (server, browser) = (Server::start(), Browser::start());
+    browser.open(&server.url);
+    choose(&browser, FILM);
+    let (found, film) = (browser.text(SNA), open_film(&browser, &server));
+
+    let [x, y] = mark(&browser, "A");
+    browser.drag("mouse", &[[[x, y], [x + 20.0, y]]]);
+    shows(&browser, "#status", "revision 1");
+    let dragged = browser.text(SNA);
+    assert!(dragged != found && (mark(&browser, "A")[0] - x - 20.0).abs() < 1.0);
+    browser.type_into("#stage", "\u{e015}");
+    shows(&browser, "#status", "revision 2");
+    assert!((point(&film.current(), "A")[1] - point(&film.first, "A")[1] - 1.0).abs() < 0.011);
+    browser.click("#undo");
+    shows(&browser, "#status", "revision 3");
+
+    browser.reload();
+    assert_eq!(browser.text(SNA), dragged);
+    browser.click("#patient");
+    browser.type_into("[name=patient_name]", "<b>Test Patient</b>\n");
+    shows(&browser, "#patient-name", "<b>Test Patient</b>");
+    browser.click("#approve");
+    browser.wait("document.querySelector('#approval-dialog').open");
+    browser.type_into("[name=by]", "Test Clinician\n");
+    shows(&browser, "#status", "Approved by Test Clinician");
+    browser.wait("!document.querySelector('#unlock').hidden");
+    browser.drag("mouse", &[[mark(&browser, "S"), [x, y]]]);
+    browser.click("#downloads summary");
+    browser.click("[data-file='report.pdf']");
+    assert!(browser.download("report.pdf").starts_with(b"%PDF"));
+    assert_eq!(film.current()["revision"], 4, "an approved tracing is locked");
+    assert_eq!(browser.errors(), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_refused_film_is_traced_and_calibrated_by_touch_with_a_key() {
+    let (server, browser, folder) = (Server::start(), Browser::start(), tempfile::tempdir().unwrap());
+    let key = server.key(&["create", "--role", "clinic", "--name", "clinic-a"]);
+    browser.resize(820, 1100);
+    browser.open(&server.url);
+    browser.wait("document.querySelector('#key-dialog').open");
+    browser.type_into("[name=key]", &format!("{key}\n"));
+    std::fs::write(folder.path().join("blank.png"), blank_png()).unwrap();
+    choose(&browser, folder.path().join("blank.png"));
+    browser.click("[data-name='Trace by hand']");
+    shows(&browser, "#prompt-title", "Place Sella");
+    let [x, y] = browser.centre("#stage");
+    tap(&browser, [x - 80.0, y - 80.0]);
+    tap(&browser, [x + 80.0, y - 80.0]);
+    browser.click("#skip");
+    browser.click("#skip");
+    tap(&browser, [x + 80.0, y + 80.0]);
+    shows(&browser, SNA, "90.0°");
+    shows(&browser, "#status", "revision");
+
+    browser.click("#calibrate");
+    browser.click("#mark-ruler");
+    tap(&browser, mark(&browser, "S"));
+    tap(&browser, mark(&browser, "N"));
+    browser.wait("document.querySelector('#distance-dialog').open");
+    browser.type_into("[name=distance_mm]", "60,5\n");
+    shows(&browser, "#scale", "ruler");
+    let film = open_film(&browser, &server.with_key(&key));
+    let pixels = point(&film.first, "N")[0] - point(&film.first, "S")[0];
+    assert!((pixels * film.first["image"]["spacing_mm"]["x"].as_f64().unwrap() - 60.5).abs() < 0.1);
+
+    browser.drag("touch", &[[[x - 40.0, y], [x - 80.0, y]], [[x + 40.0, y], [x + 80.0, y]]]);
+    assert!((mark(&browser, "N")[0] - mark(&browser, "S")[0] - 320.0).abs() < 2.0, "a pinch zooms");
+    assert_eq!(film.current(), film.first);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn flagged_points_are_stepped_through_and_a_stale_edit_is_not_saved() {
+    let (server, browser) = (Server::start(), Browser::start());
+    // A film this coarse has every point flagged.
+    let grey = sella::imaging::decode(&std::fs::read(FILM).unwrap()).unwrap().grey;
+    let coarse = sella::imaging::Grey::from_fn(288, 308, |x, y| grey.at(3 * x, 3 * y));
+    let film =
+        Film::upload(&server, &crate::Form::new().file("image", "a.png", sella::imaging::encode_png(&coarse).unwrap()));
+    browser.open(&format!("{}/#film={}", server.url, film.id));
+    shows(&browser, "#notices", "check: S, N, Or");
+    browser.click("[data-name='Go to next']");
+    browser.click("#confirm");
+    shows(&browser, "#prompt-title", "Nasion");
+    shows(&browser, "#status", "revision 1");
+    shows(&browser, "#notices", "check: N, Or");
+
+    let theirs = film.place("N", 200.0, 60.0);
+    browser.type_into("#stage", "\u{e014}");
+    shows(&browser, "#toast", "Someone else has changed this film");
+    assert_eq!(film.current(), theirs);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn an_allowed_site_frames_a_link_and_the_list_compares_a_patients_films() {
+    let (site, browser) = (Server::start(), Browser::start());
+    let server = Server::with(&[("SELLA_ALLOWED_ORIGINS", &site.url)]);
+    let dated = |date| Film::upload(&server, &traced_form().text("patient_id", "P-1").text("taken_at", date));
+    let (after, before, _other) = (dated("2022-01-01"), dated("2020-01-01"), Film::upload(&server, &film_form()));
+    browser.open(&server.url);
+    browser.text("#film-rows");
+    let compare = browser.eval("[...document.querySelectorAll('a[href^=change]')].map(link => link.search)");
+    assert_eq!(compare, json!([format!("?before={}&after={}", before.id, after.id)]));
+
+    let link: Value = after.post("/links", json!({})).json(201);
+    browser.open(&format!("{}/docs/", site.url));
+    let source = format!("{}{}", server.url, link["editor"].as_str().unwrap());
+    let frame =
+        format!("Object.assign(document.createElement('iframe'), {{src: {source:?}, width: 1200, height: 700}})");
+    browser.post("/frame", json!({"id": browser.eval(&format!("document.body.appendChild({frame})"))}));
+    shows(&browser, SNA, "°");
+    assert_eq!(browser.eval("['#back', '#approve', '#unlock'].every(id => document.querySelector(id).hidden)"), true);
+}
