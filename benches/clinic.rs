@@ -76,7 +76,8 @@ fn detection(film: &Grey, zoom: f64) -> Detection {
     let tracing = set.images.iter().find(|image| image.name.starts_with("001")).unwrap();
     let points: Vec<_> = set.in_catalog_order(tracing).iter().map(|point| point.map(|point| point * zoom)).collect();
     let (spacing_mm, spacing_source) = (Spacing::square(0.1 / zoom).ok(), Some(SpacingSource::Request));
-    let image = ImageInfo { width: film.width(), height: film.height(), spacing_mm, spacing_source };
+    let image =
+        ImageInfo { width: film.width(), height: film.height(), spacing_mm, spacing_source, pixel_aspect: None };
     let mut detection = measure::from_tracing(&points, image).unwrap();
     for landmark in &mut detection.landmarks {
         landmark.ellipse95 = Some(Ellipse { semi_major_px: 30.0 * zoom, semi_minor_px: 20.0 * zoom, angle_deg: 60.0 });

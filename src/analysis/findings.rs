@@ -10,9 +10,15 @@ use super::{Analyses, AnalysisRow, Enlargement, Frame, Measurement, Sex, TracedP
 use crate::geometry::{Point, Spacing};
 
 impl Analyses {
-    /// `points` are in the catalogue's order.
-    pub fn apply(&self, points: &[Option<TracedPoint>], spacing: Option<Spacing>, subject: &Subject) -> Findings {
-        let gauge = Gauge::new(points, spacing);
+    /// `points` are in the catalogue's order, and `aspect` is a pixel's height over its width.
+    pub fn apply(
+        &self,
+        points: &[Option<TracedPoint>],
+        spacing: Option<Spacing>,
+        aspect: f64,
+        subject: &Subject,
+    ) -> Findings {
+        let gauge = Gauge::new(points, spacing, aspect);
         let measurements: Vec<_> =
             self.measurements.iter().map(|(id, (name, formula))| gauge.measure(id, name, formula)).collect();
         // The challenge's eight are always the first.

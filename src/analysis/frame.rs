@@ -21,7 +21,12 @@ pub struct Frame {
 impl Frame {
     /// `points` are in the catalogue's order.
     pub fn of(points: &[Option<Point>], spacing: Option<Spacing>) -> Self {
-        let square = spacing.map_or(Affine::IDENTITY, |spacing| Affine::scaling(spacing.x(), spacing.y()));
+        Self::with_aspect(points, spacing, 1.0)
+    }
+
+    /// `aspect` is a pixel's height over its width, which keeps angles true where the spacing is unknown.
+    pub fn with_aspect(points: &[Option<Point>], spacing: Option<Spacing>, aspect: f64) -> Self {
+        let square = spacing.map_or(Affine::scaling(1.0, aspect), |spacing| Affine::scaling(spacing.x(), spacing.y()));
         let known = points.iter().zip(SCHEMATIC_HEAD).filter_map(|(point, model)| Some((model, (*point)?)));
         let fit = |facing: f64| {
             let flip = square.then(&Affine::scaling(facing, 1.0));

@@ -45,9 +45,9 @@ pub(super) struct Gauge<'a> {
 }
 
 impl<'a> Gauge<'a> {
-    pub fn new(points: &'a [Option<TracedPoint>], spacing: Option<Spacing>) -> Self {
+    pub fn new(points: &'a [Option<TracedPoint>], spacing: Option<Spacing>, aspect: f64) -> Self {
         let places: Vec<_> = points.iter().map(|point| point.map(|point| point.at)).collect();
-        let frame = Frame::of(&places, spacing);
+        let frame = Frame::with_aspect(&places, spacing, aspect);
         Self { points, has_spacing: spacing.is_some(), frame, head: frame.place(&places) }
     }
 

@@ -14,9 +14,9 @@ use utoipa::{IntoParams, IntoResponses, ToSchema};
 use super::form::{Field, Form};
 use super::{App, Problem};
 use crate::error::{Code, Error, Result};
+use crate::jobs::detection::Case;
 use crate::jobs::{self, Kind, Submission};
 use crate::store::jobs::{Job, Status};
-use crate::tasks::detect::Detection;
 
 /// Stores the job and answers 202; or waits, and answers with the finished job or its error.
 pub async fn submit<K: Kind>(app: &App, submission: Submission<K>, wait: Wait) -> Result<Response> {
@@ -96,7 +96,7 @@ impl JobView {
 #[derive(Serialize, ToSchema)]
 #[serde(untagged)]
 pub enum JobResult {
-    Detection(Box<Detection>),
+    Detection(Box<Case>),
 }
 
 /// The answers of [`submit`], for the OpenAPI document.

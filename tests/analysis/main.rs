@@ -31,7 +31,8 @@ fn index(symbol: &str) -> usize {
 
 fn traced(points: &[Option<Point>], spacing_mm: Option<Spacing>) -> Detection {
     let spacing_source = spacing_mm.map(|_| SpacingSource::Request);
-    measure::from_tracing(points, ImageInfo { width: 0, height: 0, spacing_mm, spacing_source }).unwrap()
+    measure::from_tracing(points, ImageInfo { width: 0, height: 0, spacing_mm, spacing_source, pixel_aspect: None })
+        .unwrap()
 }
 
 fn half_mm() -> Option<Spacing> {

@@ -36,6 +36,17 @@ fn values_survive_mirroring_turning_and_rescaling() {
 }
 
 #[test]
+fn a_stated_pixel_shape_keeps_angles_true_without_a_spacing() {
+    let squashed: Vec<_> = head().iter().map(|point| point.map(|point| Point::new(point.x, point.y / 1.25))).collect();
+    let mut detection = traced(&squashed, None);
+    detection.image.pixel_aspect = Some(1.25);
+    let (square, tall) = (measured(traced(&head(), None)), measured(detection));
+    for id in ["SNA", "FMA", "ODI"] {
+        assert_near(value(&tall, id), value(&square, id), 1e-6, id);
+    }
+}
+
+#[test]
 fn geometric_identities_hold() {
     let mut random = fastrand::Rng::with_seed(2);
     for _ in 0..200 {

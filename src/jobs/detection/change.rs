@@ -142,7 +142,7 @@ async fn apply(context: &Context, job: &Job, current: &Revision, change: &Change
     next.change = match change {
         Change::Points(edits) => format!("Edited {}", measure::edit_points(&mut next.detection, edits)?.join(", ")),
         Change::Scale(calibration) => {
-            measure::calibrate(&mut next.detection, *calibration, current.pixel_aspect, current.own_spacing)?;
+            measure::calibrate(&mut next.detection, *calibration, current.own_spacing)?;
             "Set the scale".into()
         }
         Change::Patient(fields) => {

@@ -89,7 +89,7 @@ impl Options {
             "the film's DICOM tags have another patient id: check that the film and the details are this patient's";
         let mismatch = ids.is_some_and(|(given, own)| given != own).then(|| detail.into());
         measure::set_warning(&mut detection, OTHER_PATIENT, mismatch);
-        Ok(Revision::first(detection, self.patient.clone().or(tagged)?, film))
+        Ok(Revision::first(detection, self.patient.clone().or(tagged)?))
     }
 }
 

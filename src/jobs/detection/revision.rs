@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use super::{Detect, Editor};
 use crate::error::{Code, Error, Result};
 use crate::geometry::Spacing;
-use crate::imaging::{Film, SpacingSource};
+use crate::imaging::SpacingSource;
 use crate::jobs::{Context, Kind};
 use crate::store::jobs::{self, Job};
 use crate::store::{Store, cases, landmarks, now};
@@ -26,7 +26,6 @@ pub struct Revision {
     pub(super) patient: Patient,
     pub(super) approval: Option<(Approval, Editor)>,
     /// What the film gave, so that a calibration need not decode it.
-    pub(super) pixel_aspect: Option<f64>,
     pub(super) own_spacing: Option<Spacing>,
 }
 
@@ -67,7 +66,7 @@ pub fn current_number(job: &Job) -> Option<u32> {
 }
 
 impl Revision {
-    pub(super) fn first(detection: Detection, patient: Patient, film: &Film) -> Self {
+    pub(super) fn first(detection: Detection, patient: Patient) -> Self {
         let life_size = matches!(detection.image.spacing_source, Some(SpacingSource::Dicom | SpacingSource::Ruler));
         Self {
             number: 0,
@@ -76,7 +75,6 @@ impl Revision {
             change: if detection.model.is_some() { "Detected" } else { "Uploaded" }.into(),
             patient,
             approval: None,
-            pixel_aspect: film.pixel_aspect,
             own_spacing: detection.image.spacing_mm.filter(|_| life_size),
             detection,
         }

@@ -59,10 +59,9 @@ pub fn examine(model: &Model, film: &Film, options: &DetectOptions, simd: Simd) 
         let detail = "the model was trained on this film, so its accuracy here says nothing about other films";
         warnings.push(Warning::new("training_film", detail));
     }
-    let (width, height) = (film.grey.width(), film.grey.height());
     let detection = Detection {
         model: Some(ModelInfo { name: model.name.clone(), version: model.version.clone() }),
-        image: ImageInfo { width, height, spacing_mm: scale.spacing, spacing_source: scale.source },
+        image: ImageInfo::of(film, &scale),
         pose: Some(pose(&head)),
         landmarks,
         warnings,

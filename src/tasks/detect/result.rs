@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::geometry::Spacing;
-use crate::imaging::SpacingSource;
+use crate::imaging::{Film, Scale, SpacingSource};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Detection {
@@ -30,6 +30,22 @@ pub struct ImageInfo {
     /// Null when unknown.
     pub spacing_mm: Option<Spacing>,
     pub spacing_source: Option<SpacingSource>,
+    /// A pixel's height over its width, where the file says that they differ. A spacing overrules it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pixel_aspect: Option<f64>,
+}
+
+impl ImageInfo {
+    pub fn of(film: &Film, scale: &Scale) -> Self {
+        let (width, height) = (film.grey.width(), film.grey.height());
+        let pixel_aspect = film.pixel_aspect.filter(|&aspect| aspect != 1.0);
+        Self { width, height, spacing_mm: scale.spacing, spacing_source: scale.source, pixel_aspect }
+    }
+
+    /// A pixel's height over its width, as far as it is known.
+    pub fn aspect(&self) -> f64 {
+        self.spacing_mm.map(|spacing| spacing.y() / spacing.x()).or(self.pixel_aspect).unwrap_or(1.0)
+    }
 }
 
 /// What was done to an upright, right-facing film to give this image: mirrored first, then turned.

@@ -64,20 +64,14 @@ pub enum Calibration {
     },
 }
 
-/// `pixel_aspect` and `own` are what the film itself gave: its pixels' shape, and its life-size spacing.
-pub fn calibrate(
-    detection: &mut Detection,
-    calibration: Calibration,
-    pixel_aspect: Option<f64>,
-    own: Option<Spacing>,
-) -> Result<()> {
+/// `own` is the life-size spacing that the film itself gave.
+pub fn calibrate(detection: &mut Detection, calibration: Calibration, own: Option<Spacing>) -> Result<()> {
     let image = &mut detection.image;
     let (spacing, source) = match calibration {
         Calibration::Spacing(spacing) => (spacing, SpacingSource::Request),
         Calibration::Distance { ends, mm, on_ruler } => {
-            let aspect = image.spacing_mm.map(|spacing| spacing.y() / spacing.x()).or(pixel_aspect).unwrap_or(1.0);
             ends.iter().try_for_each(|&end| check_near(end, image))?;
-            (between(ends, mm, aspect)?, if on_ruler { SpacingSource::Ruler } else { SpacingSource::Request })
+            (between(ends, mm, image.aspect())?, if on_ruler { SpacingSource::Ruler } else { SpacingSource::Request })
         }
     };
     if !(0.25..=4.0).contains(&(spacing.y() / spacing.x())) {

@@ -38,7 +38,7 @@ pub fn measure(mut detection: Detection, analyses: &Analyses, patient: &Patient)
     };
     let subject = Subject { sex: patient.sex, age: patient.age(), enlargement };
     let spacing = detection.image.spacing_mm;
-    let findings = analyses.apply(&traced_points(&detection), spacing, &subject);
+    let findings = analyses.apply(&traced_points(&detection), spacing, detection.image.aspect(), &subject);
 
     for (code, detail) in warnings(&findings.frame, spacing.map(|_| enlargement)) {
         set_warning(&mut detection, code, detail);
@@ -67,7 +67,7 @@ impl Measured {
     /// Which way the head lies in the image.
     pub fn frame(&self) -> Frame {
         let points: Vec<_> = traced_points(&self.detection).iter().map(|point| point.map(|point| point.at)).collect();
-        Frame::of(&points, self.detection.image.spacing_mm)
+        Frame::with_aspect(&points, self.detection.image.spacing_mm, self.detection.image.aspect())
     }
 }
 

@@ -21,7 +21,8 @@ pub fn trace(tracing: &Tracing, spacing: Option<Spacing>, film: Option<&Film>) -
     let Some(film) = film else {
         let ([width, height], spacing_source) =
             (tracing.size.unwrap_or_default(), spacing.map(|_| SpacingSource::Request));
-        return from_tracing(&tracing.points, ImageInfo { width, height, spacing_mm: spacing, spacing_source });
+        let image = ImageInfo { width, height, spacing_mm: spacing, spacing_source, pixel_aspect: None };
+        return from_tracing(&tracing.points, image);
     };
     let (width, height) = (film.grey.width(), film.grey.height());
     if let Some([x, y]) = tracing.size.filter(|&size| size != [width, height]) {
@@ -29,8 +30,7 @@ pub fn trace(tracing: &Tracing, spacing: Option<Spacing>, film: Option<&Film>) -
         return Err(Error::new(Code::InvalidLandmarks, format!("{cause}: give the film that was traced")));
     }
     let scale = imaging::choose_scale(film, spacing, None, None);
-    let image = ImageInfo { width, height, spacing_mm: scale.spacing, spacing_source: scale.source };
-    let mut detection = from_tracing(&tracing.points, image)?;
+    let mut detection = from_tracing(&tracing.points, ImageInfo::of(film, &scale))?;
     super::set_warning(&mut detection, "no_spacing", scale.reason);
     Ok(detection)
 }

@@ -41,7 +41,7 @@
  *
  * @typedef {object} Case
  * @property {{name: string, version: string} | null} model
- * @property {{spacing_mm: Point | null, spacing_source: string | null}} image
+ * @property {{spacing_mm: Point | null, spacing_source: string | null, pixel_aspect?: number}} image
  * @property {{quarter_turns: number} | null} pose
  * @property {Landmark[]} landmarks
  * @property {{code: string, detail: string}[]} warnings

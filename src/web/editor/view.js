@@ -23,7 +23,8 @@ export class View {
   /** @param {Case | null} result */
   orient(result) {
     const spacing = result?.image.spacing_mm;
-    const upright = new DOMMatrix().rotate(-90 * (result?.pose?.quarter_turns ?? 0)).scale(1, spacing ? spacing.y / spacing.x : 1);
+    const aspect = spacing ? spacing.y / spacing.x : (result?.image.pixel_aspect ?? 1);
+    const upright = new DOMMatrix().rotate(-90 * (result?.pose?.quarter_turns ?? 0)).scale(1, aspect);
     if (Math.abs(upright.d - this.#upright.d) + Math.abs(upright.c - this.#upright.c) < 1e-6) return;
     this.#upright = upright;
     this.fit();
