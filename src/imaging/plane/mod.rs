@@ -1,3 +1,7 @@
+mod filter;
+mod kernel;
+
+pub use self::kernel::weighted_sums;
 use crate::geometry::{Affine, Point};
 use crate::imaging::Grey;
 
