@@ -100,7 +100,7 @@ fn upload(image: &[u8]) -> Form {
 }
 
 fn stages(model: &Model, films: &[PublicFilm]) {
-    let Method::Sella(detector, _) = &model.contents.method;
+    let Method::Sella(detector, _) = &model.contents.method else { panic!("not a model of our own method") };
     let times = |film: &PublicFilm| {
         let (decoded, decoding) = timed(|| imaging::decode(&read(film)).unwrap());
         let (pyramid, halving) = timed(|| Pyramid::new(&decoded.grey));

@@ -97,6 +97,7 @@ codes! {
     CorruptImage = "corrupt_image", 422, "The image is cut off or damaged";
     ImageTooSmall = "image_too_small", 422, "The image has too few pixels";
     NotLateralSkull = "not_lateral_skull", 422, "The image does not show a lateral skull";
+    UnlikeTrainingFilms = "unlike_training_films", 422, "The film is not framed as this model needs";
     InvalidSpacing = "invalid_spacing", 422, "The pixel spacing is impossible";
     SpacingRequired = "spacing_required", 422, "The pixel spacing is needed";
     UnknownModel = "unknown_model", 422, "There is no model of that name";

@@ -3,6 +3,7 @@
 pub mod analysis;
 pub mod api;
 pub mod auth;
+pub mod baselines;
 pub mod challenge;
 pub mod cli;
 pub mod correspond;

@@ -121,7 +121,8 @@ impl Estimate {
     }
 }
 
-fn flatten(points: impl Iterator<Item = Point>) -> DVector<f64> {
+/// x1, y1, x2, y2 and so on.
+pub fn flatten(points: impl Iterator<Item = Point>) -> DVector<f64> {
     DVector::from_vec(points.flat_map(|point| [point.x, point.y]).collect())
 }
 

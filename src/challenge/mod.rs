@@ -10,6 +10,7 @@ mod outline;
 mod phase;
 mod quota;
 mod ranking;
+pub mod rerun;
 mod rules;
 mod tally;
 pub mod teams;

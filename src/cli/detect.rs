@@ -7,11 +7,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::measure::ClinicArgs;
-use super::{print, print_json, read_file, report, use_threads, write_file};
+use super::{print, print_json, report, use_threads, write_file};
 use crate::analysis::Analyses;
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Point, Spacing};
-use crate::imaging;
 use crate::landmarks::{self, Format, Spacings};
 use crate::model::Model;
 use crate::simd::Simd;
@@ -62,6 +61,9 @@ fn output(name: &str) -> Result<Output, String> {
 pub fn run(args: Args) -> Result<()> {
     use_threads(args.threads)?;
     let model = args.model.as_deref().map_or_else(Model::built_in, Model::open)?;
+    if args.score_maps.is_some() && model.contents.method.baseline().is_some() {
+        return Err(Error::new(Code::InvalidField, "the methods of 2014 give no score maps: drop --score-maps"));
+    }
     let analyses = args.clinic.analyses()?;
     let paths = film_paths(&args.films)?;
     let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
@@ -126,10 +128,7 @@ impl Args {
         stem: &str,
         spacing: Option<Spacing>,
     ) -> Result<Measured> {
-        if path.metadata().is_ok_and(|file| file.len() > imaging::MAX_IMAGE_BYTES as u64) {
-            return Err(Error::new(Code::TooLarge, format!("the file is over {} MB", imaging::MAX_IMAGE_BYTES >> 20)));
-        }
-        let film = imaging::decode(&read_file(path)?)?;
+        let film = detect::read_film(path)?;
         let options = DetectOptions { spacing, ruler_pitch_mm: self.ruler_pitch };
         let (detection, maps) = detect::examine(model, &film, &options, Simd::best())?;
         if let Some(folder) = &self.score_maps {

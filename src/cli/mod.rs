@@ -5,6 +5,7 @@ mod detect;
 mod key;
 mod measure;
 mod openapi;
+mod rerun;
 mod score;
 mod serve;
 mod study;
@@ -26,6 +27,7 @@ pub fn run() -> ExitCode {
         Command::Measure(args) => measure::run(args),
         Command::Score(args) => score::run(args),
         Command::Train(args) => train::run(args),
+        Command::Rerun(args) => rerun::run(args),
         Command::Match(args) => correspond::run(args),
         Command::Study(args) => study::run(args),
         Command::Openapi(args) => openapi::run(args),
@@ -54,6 +56,8 @@ enum Command {
     Score(score::Args),
     /// Train a model on traced films
     Train(train::Args),
+    /// Rerun the 2014 challenge: train its five methods and ours, and rank them
+    Rerun(rerun::Args),
     /// Match points between two images
     Match(correspond::Args),
     /// Compare the matching methods on a folder of images

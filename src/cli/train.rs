@@ -2,17 +2,21 @@
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use super::{print_json, use_threads, write_file};
-use crate::error::{Error, Result};
+use crate::baselines::Kind;
+use crate::error::{Code, Error, Result};
 use crate::imaging::encode_jpeg;
 use crate::landmarks::{self, Format, LandmarkSet, Tracing};
-use crate::model::Model;
-use crate::train::{self, Plan, Progress, Recipe, Report, Set, Settings, SpacingField, Trained};
+use crate::model::{Contents, Model};
+use crate::train::{self, Plan, Progress, Recipe, Settings, Trained};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,11 +38,13 @@ pub struct Args {
     /// The model file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    #[arg(long, value_enum, default_value_t = Method::Sella)]
+    /// Our own, or one of the five of the 2014 challenge
+    #[arg(long, value_enum, default_value = "sella")]
     method: Method,
-    /// Folds of cross-validation. The model averages a forest from each, so its size and time grow with them
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u8).range(2..=10))]
-    folds: u8,
+    /// Folds of cross-validation. A sella model averages a forest from each, so its size and time grow with them
+    /// [default: 4 for sella, and no cross-validation for the others]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(2..=10))]
+    folds: Option<u8>,
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// Stages and trees, in a file like config/training.toml
@@ -52,51 +58,99 @@ pub struct Args {
     threads: Option<std::num::NonZeroUsize>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Method {
-    /// Boosted forests and a shape model, from coarse to fine
-    Sella,
+/// One of the methods of 2014, or else our own.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Method(pub Option<Kind>);
+
+impl ValueEnum for Method {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<Method>> = LazyLock::new(|| {
+            [None].into_iter().chain(Kind::value_variants().iter().copied().map(Some)).map(Method).collect()
+        });
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let own = PossibleValue::new("sella").help("Boosted forests and a shape model, from coarse to fine");
+        self.0.map_or(Some(own), |kind| kind.to_possible_value())
+    }
+}
+
+impl std::fmt::Display for Method {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
+    }
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let start = Instant::now();
     use_threads(args.threads)?;
+    if args.method.0.is_some() && (args.plan.is_some() || args.average.is_some()) {
+        return Err(Error::new(Code::InvalidField, "--plan and --average go only with --method sella"));
+    }
     let (recipe, root) = args.recipe()?;
     let plan = args.plan.as_deref().map_or_else(|| Ok(Plan::default()), |path| parse(path, Plan::parse))?;
-    // Writing beside the model first shows a bad path before the work, and keeps an old model until the new is whole.
-    let draft = args.out.with_added_extension("part");
-    if args.out.is_dir() {
-        return Err(Error::file(&args.out, "this is a folder: give --out a file name, such as clinic.sella"));
-    }
-    write_file(&draft, [])?;
-    std::fs::remove_file(&draft).map_err(|cause| Error::file(&draft, cause))?;
+    let Args { method, folds, seed, average, .. } = args;
+    print_json(&Training { method, plan, folds, seed, average }.write(&recipe, &root, &args.out)?)
+}
 
-    let bar = Bar::new()?;
-    let settings = Settings { plan, folds: args.folds.into(), seed: args.seed, progress: &bar };
-    let trained = match args.method {
-        Method::Sella => train::train(&recipe, &root, &settings),
-    };
-    bar.0.finish_and_clear();
-    let trained = trained?;
-    let bytes = trained.model.to_bytes()?;
-    let version = Model::from_bytes("", &bytes)?.version;
-    write_file(&draft, &bytes)?;
-    std::fs::rename(&draft, &args.out).map_err(|cause| Error::file(&args.out, cause))?;
-    if let Some(folder) = &args.average {
-        write_average(folder, &trained)?;
-    }
-    let (file, seconds) = (args.out.display().to_string(), start.elapsed().as_secs());
-    print_json(&Summary { file, version, bytes: bytes.len(), seconds, report: trained.report })
+pub struct Training {
+    pub method: Method,
+    pub plan: Plan,
+    pub folds: Option<u8>,
+    pub seed: u64,
+    pub average: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
-struct Summary {
+pub struct Summary {
     file: String,
     version: String,
     bytes: usize,
     seconds: u64,
     #[serde(flatten)]
     report: Report,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Report {
+    Sella(train::Report),
+    Baseline(train::baseline::Report),
+}
+
+impl Training {
+    pub fn write(self, recipe: &Recipe, root: &Path, out: &Path) -> Result<Summary> {
+        let start = Instant::now();
+        // Writing beside the model first shows a bad path before the work, and keeps an old model until the new is whole.
+        let draft = out.with_added_extension("part");
+        if out.is_dir() {
+            return Err(Error::file(out, "this is a folder: give --out a file name, such as clinic.sella"));
+        }
+        write_file(&draft, [])?;
+        std::fs::remove_file(&draft).map_err(|cause| Error::file(&draft, cause))?;
+        let save = |model: &Contents| {
+            let bytes = model.to_bytes()?;
+            let version = Model::from_bytes("", &bytes)?.version;
+            write_file(&draft, &bytes)?;
+            std::fs::rename(&draft, out).map_err(|cause| Error::file(out, cause)).map(|()| (version, bytes.len()))
+        };
+
+        let (bar, folds) = (Bar::new()?, self.folds.unwrap_or(if self.method.0.is_some() { 1 } else { 4 }));
+        let settings = Settings { plan: self.plan, folds: folds.into(), seed: self.seed, progress: &bar };
+        let ((version, bytes), report) = match self.method.0 {
+            Some(kind) => {
+                let (model, report) = train::baseline::train(kind, recipe, root, &settings)?;
+                (save(&model)?, Report::Baseline(report))
+            }
+            None => {
+                let trained = train::train(recipe, root, &settings)?;
+                let saved = save(&trained.model)?;
+                self.average.map_or(Ok(()), |folder| write_average(&folder, &trained))?;
+                (saved, Report::Sella(trained.report))
+            }
+        };
+        Ok(Summary { file: out.display().to_string(), version, bytes, seconds: start.elapsed().as_secs(), report })
+    }
 }
 
 impl Args {
@@ -106,14 +160,8 @@ impl Args {
             let root = self.data.as_deref().or(path.parent()).unwrap_or(path);
             return Ok((parse(path, Recipe::parse)?, root.into()));
         }
-        let set = Set {
-            name: "all".into(),
-            images: self.images.clone().unwrap_or_default(),
-            landmarks: self.landmarks.clone(),
-            spacing_mm: self.spacing.clone().map(SpacingField::Text),
-            raters: None,
-        };
-        Ok((Recipe { sets: vec![set] }, PathBuf::new()))
+        let images = self.images.clone().unwrap_or_default();
+        Ok((Recipe::single(images, self.landmarks.clone(), self.spacing.clone()), PathBuf::new()))
     }
 }
 
@@ -136,7 +184,7 @@ struct Bar(ProgressBar);
 impl Bar {
     fn new() -> Result<Self> {
         let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%, {eta} left").map_err(Error::internal)?;
-        Ok(Self(ProgressBar::new(0).with_style(style)))
+        Ok(Self(ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear)))
     }
 }
 

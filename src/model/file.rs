@@ -1,8 +1,10 @@
 //! A model file is eight bytes of signature, the format's version, the CRC-32 of the rest, and the contents as postcard.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use super::{Contents, Method, Model};
+use crate::detect::Detector;
 use crate::error::{Code, Error, Result};
 
 const SIGNATURE: &[u8; 8] = b"SELLAMDL";
@@ -13,6 +15,15 @@ impl Model {
     /// The model that is compiled into the program.
     pub fn built_in() -> Result<Self> {
         Self::from_bytes("default", include_bytes!("../../models/default.sella"))
+    }
+
+    /// The built-in model's detector, for the methods that can't tell a head from anything else.
+    pub fn head_finder() -> Result<&'static Detector> {
+        static BUILT_IN: LazyLock<Result<Model>> = LazyLock::new(Model::built_in);
+        match &BUILT_IN.as_ref().map_err(Error::clone)?.contents.method {
+            Method::Sella(detector, _) => Ok(detector),
+            Method::Baseline(..) => Err(Error::internal("the built-in model can't search for a head")),
+        }
     }
 
     /// The model takes the file's name.
@@ -53,8 +64,15 @@ impl Contents {
     }
 
     fn is_sound(&self) -> bool {
-        let (Method::Sella(detector, calibration), landmarks) = (&self.method, self.labels.len());
-        detector.shape.mean().len() == landmarks && detector.is_sound() && calibration.is_sound(landmarks)
+        let landmarks = self.labels.len();
+        match &self.method {
+            Method::Sella(detector, calibration) => {
+                detector.shape.mean().len() == landmarks && detector.is_sound() && calibration.is_sound(landmarks)
+            }
+            Method::Baseline(framing, baseline) => {
+                Detector::LANDMARKS.contains(&landmarks) && framing.is_sound() && baseline.is_sound(landmarks)
+            }
+        }
     }
 }
 

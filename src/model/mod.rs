@@ -6,6 +6,7 @@ mod registry;
 pub use registry::Models;
 use serde::{Deserialize, Serialize};
 
+use crate::baselines::{Baseline, Framing, Kind};
 use crate::detect::{Calibration, Detector, Fingerprint};
 
 /// A checked model file.
@@ -28,4 +29,12 @@ pub struct Contents {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Method {
     Sella(Detector, Calibration),
+    Baseline(Framing, Baseline),
+}
+
+impl Method {
+    /// Which method of 2014 it is; `None` for our own.
+    pub fn baseline(&self) -> Option<Kind> {
+        if let Self::Baseline(_, baseline) = self { Some(baseline.kind()) } else { None }
+    }
 }

@@ -5,3 +5,4 @@ pub mod detect;
 pub mod measure;
 pub mod score;
 pub mod superimpose;
+pub mod trial;

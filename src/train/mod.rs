@@ -2,6 +2,7 @@
 
 mod augment;
 mod average;
+pub mod baseline;
 mod example;
 mod grow;
 mod habits;

@@ -39,6 +39,11 @@ pub enum SpacingField {
 }
 
 impl Recipe {
+    pub fn single(images: PathBuf, landmarks: Vec<PathBuf>, spacing: Option<String>) -> Self {
+        let spacing_mm = spacing.map(SpacingField::Text);
+        Self { sets: vec![Set { name: "all".into(), images, landmarks, spacing_mm, raters: None }] }
+    }
+
     pub fn parse(text: &str) -> Result<Self> {
         toml::from_str(text).map_err(|cause| refusal(format!("the recipe is wrong: {cause}")))
     }
@@ -86,7 +91,7 @@ impl Recipe {
 }
 
 impl Set {
-    fn tracings(&self, root: &Path) -> Result<LandmarkSet> {
+    pub fn tracings(&self, root: &Path) -> Result<LandmarkSet> {
         let read = |path: &PathBuf| Ok((path.display().to_string(), landmarks::read_path(&root.join(path))?));
         if self.landmarks.is_empty() {
             return Err(refusal("it names no landmark file").about(&self.name));

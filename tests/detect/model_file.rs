@@ -44,7 +44,7 @@ fn a_file_whose_parts_do_not_fit_together_is_refused() {
     ];
     for fault in faults {
         let mut contents = MODEL.contents.clone();
-        let Method::Sella(detector, _) = &mut contents.method;
+        let Method::Sella(detector, _) = &mut contents.method else { unreachable!() };
         fault(detector);
         assert!(refusal(&contents.to_bytes().unwrap()).contains("damaged"));
     }

@@ -1,19 +1,21 @@
 //! A film's bytes to its landmarks.
 
+mod baseline;
 mod checks;
 mod result;
 pub mod score_maps;
 
 use std::f64::consts::FRAC_PI_2;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::result::*;
-use crate::detect::{Fingerprint, Head, Scanner, ScoreMap, Verdict};
-use crate::error::Result;
+use crate::detect::{Calibration, Detector, Fingerprint, Head, Layout, Scanner, ScoreMap, Verdict};
+use crate::error::{Code, Error, Result};
 use crate::geometry::{Point, Spacing, round};
 use crate::imaging::{self, Film, Pyramid};
-use crate::landmarks::{LandmarkSet, Tracing, catalog};
+use crate::landmarks::{LandmarkSet, Tracing};
 use crate::model::{Method, Model};
 use crate::simd::Simd;
 
@@ -25,6 +27,14 @@ pub fn detect_film(model: &Model, film: &Film, options: &DetectOptions) -> Resul
     examine(model, film, options, Simd::best()).map(|(detection, _)| detection)
 }
 
+/// Refuses a file that is too large before reading it.
+pub fn read_film(path: &Path) -> Result<Film> {
+    if path.metadata().is_ok_and(|file| file.len() > imaging::MAX_IMAGE_BYTES as u64) {
+        return Err(Error::new(Code::TooLarge, format!("the file is over {} MB", imaging::MAX_IMAGE_BYTES >> 20)));
+    }
+    imaging::decode(&std::fs::read(path).map_err(|cause| Error::file(path, cause))?)
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct DetectOptions {
     pub spacing: Option<Spacing>,
@@ -32,28 +42,21 @@ pub struct DetectOptions {
     pub ruler_pitch_mm: Option<f64>,
 }
 
-/// The detection, and the score map behind each of its landmarks.
+/// The detection, and the score map behind each of its landmarks. The methods of 2014 give no maps.
 pub fn examine(model: &Model, film: &Film, options: &DetectOptions, simd: Simd) -> Result<(Detection, Vec<ScoreMap>)> {
-    let Method::Sella(detector, calibration) = &model.contents.method;
     checks::enough_pixels(&film.grey)?;
     let pyramid = Pyramid::new(&film.grey);
     let scanner = Scanner { film: &pyramid, simd, fold: None };
-    let aspect = checks::aspect(film, options.spacing)?;
-    let layout = detector.best_head(scanner, aspect).filter(|layout| layout.is_head());
-    let found = layout.as_ref().and_then(|layout| detector.refine(scanner, layout, aspect));
-    let (layout, (head, sightings)) = layout.zip(found).ok_or_else(checks::no_head)?;
-
-    let judge = |(landmark, sighting)| calibration.judge(scanner, &head, landmark, sighting);
-    let verdicts: Vec<_> = sightings.iter().enumerate().map(judge).collect();
-    let points: Vec<_> = verdicts.iter().map(|verdict| verdict.estimate.point).collect();
-    let head = head.refit(detector.shape.mean(), &points, aspect).unwrap_or(head);
-    let labels = &model.contents.labels;
-    let nasion = labels.iter().position(|label| label == "N").map(|index| points[index]);
-    let ruler_frame = nasion.map(|nasion| head.frame.taking(Point::default(), nasion));
+    let (aspect, labels) = (checks::aspect(film, options.spacing)?, &model.contents.labels);
+    let Findings { layout, head, mut landmarks, mut warnings, maps } = match &model.contents.method {
+        Method::Sella(detector, calibration) => find(detector, calibration, labels, scanner, aspect)?,
+        Method::Baseline(framing, baseline) => baseline::find(framing, baseline, labels, scanner, aspect)?,
+    };
+    let nasion = landmarks.iter().find(|landmark| landmark.symbol == "N");
+    let ruler_frame = nasion.map(|nasion| head.frame.taking(Point::default(), Point::new(nasion.x, nasion.y)));
     let scale = imaging::choose_scale(film, options.spacing, options.ruler_pitch_mm, ruler_frame.as_ref());
 
-    let mut landmarks: Vec<_> = verdicts.iter().enumerate().map(|(i, verdict)| landmark(labels, i, verdict)).collect();
-    let mut warnings = checks::review(&head, &layout, aspect, &scale, &mut landmarks)?;
+    warnings.extend(checks::review(&head, &layout, aspect, &scale, &mut landmarks)?);
     let print = Fingerprint::of(&pyramid, &head);
     if model.contents.training_films.iter().any(|known| known.matches(&print)) {
         let detail = "the model was trained on this film, so its accuracy here says nothing about other films";
@@ -66,7 +69,36 @@ pub fn examine(model: &Model, film: &Film, options: &DetectOptions, simd: Simd) 
         landmarks,
         warnings,
     };
-    Ok((detection, sightings.into_iter().map(|sighting| sighting.map).collect()))
+    Ok((detection, maps))
+}
+
+/// What a method found, before the checks that all methods share.
+struct Findings {
+    layout: Layout,
+    head: Head,
+    landmarks: Vec<FoundLandmark>,
+    warnings: Vec<Warning>,
+    maps: Vec<ScoreMap>,
+}
+
+fn find(
+    detector: &Detector,
+    calibration: &Calibration,
+    labels: &[String],
+    scanner: Scanner,
+    aspect: f64,
+) -> Result<Findings> {
+    let layout = detector.best_head(scanner, aspect).filter(|layout| layout.is_head());
+    let found = layout.as_ref().and_then(|layout| detector.refine(scanner, layout, aspect));
+    let (layout, (head, sightings)) = layout.zip(found).ok_or_else(checks::no_head)?;
+
+    let judge = |(landmark, sighting)| calibration.judge(scanner, &head, landmark, sighting);
+    let verdicts: Vec<_> = sightings.iter().enumerate().map(judge).collect();
+    let points: Vec<_> = verdicts.iter().map(|verdict| verdict.estimate.point).collect();
+    let head = head.refit(detector.shape.mean(), &points, aspect).unwrap_or(head);
+    let landmarks = verdicts.iter().enumerate().map(|(i, verdict)| landmark(labels, i, verdict)).collect();
+    let maps = sightings.into_iter().map(|sighting| sighting.map).collect();
+    Ok(Findings { layout, head, landmarks, warnings: Vec::new(), maps })
 }
 
 /// Named detections as one set, with every landmark that any of them has, for writing in some format.
@@ -84,20 +116,14 @@ pub fn landmark_set<'a>(detections: impl IntoIterator<Item = (&'a str, &'a Detec
 }
 
 fn landmark(labels: &[String], index: usize, verdict: &Verdict) -> FoundLandmark {
-    let (label, Point { x, y }) = (&labels[index], verdict.estimate.point.rounded(2));
-    let known = catalog::by_symbol(label);
     let (major, minor, turn) = (verdict.estimate.spread * Ellipse::SIGMAS.powi(2)).axes();
     let [semi_major_px, semi_minor_px, angle_deg] = [major, minor, turn.to_degrees()].map(|value| round(value, 2));
     FoundLandmark {
-        number: known.map_or(index + 1, |known| known.number),
-        symbol: label.clone(),
-        name: known.map_or(label.as_str(), |known| known.name).into(),
-        x,
-        y,
         radius95_px: Some(round(verdict.radius95, 2)),
         ellipse95: Some(Ellipse { semi_major_px, semi_minor_px, angle_deg }),
         review: verdict.review,
         outside: verdict.outside,
+        ..FoundLandmark::unvouched(labels, index, verdict.estimate.point)
     }
 }
 

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::geometry::Spacing;
+use crate::geometry::{Point, Spacing};
 use crate::imaging::{Film, Scale, SpacingSource};
+use crate::landmarks::catalog;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Detection {
@@ -67,13 +68,38 @@ pub struct FoundLandmark {
     pub name: String,
     pub x: f64,
     pub y: f64,
-    /// The true point lies within this distance 95 times in 100. Null for a point that a person placed.
+    /// The true point lies within this distance 95 times in 100. Null for a point that a person placed,
+    /// and for a method that gives no uncertainty.
     pub radius95_px: Option<f64>,
     pub ellipse95: Option<Ellipse>,
     /// The point is doubtful: look at it first.
     pub review: bool,
     /// The point lies outside the image, so it is inferred and not seen.
     pub outside: bool,
+}
+
+impl FoundLandmark {
+    /// One of a model's landmarks, with no uncertainty to vouch for it, and so marked for review.
+    pub(super) fn unvouched(labels: &[String], index: usize, at: Point) -> Self {
+        let (label, Point { x, y }) = (&labels[index], at.rounded(2));
+        let known = catalog::by_symbol(label);
+        Self {
+            number: known.map_or(index + 1, |known| known.number),
+            symbol: label.clone(),
+            name: known.map_or(label.as_str(), |known| known.name).into(),
+            x,
+            y,
+            radius95_px: None,
+            ellipse95: None,
+            review: true,
+            outside: false,
+        }
+    }
+
+    /// Whether a person put it there. A model's point has an ellipse, or else lies inside and is marked for review.
+    pub fn is_placed(&self) -> bool {
+        self.ellipse95.is_none() && self.review == self.outside
+    }
 }
 
 /// The ellipse about a landmark that holds the true point 95 times in 100.

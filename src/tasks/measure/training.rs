@@ -7,7 +7,7 @@ use crate::tasks::detect::Detection;
 pub fn for_training(measured: Measured, approved: bool) -> Result<Detection, String> {
     let mut detection = measured.detection;
     detection.landmarks.retain(|landmark| !landmark.outside && (approved || !landmark.review));
-    let corrected = detection.landmarks.iter().any(|landmark| landmark.ellipse95.is_none());
+    let corrected = detection.landmarks.iter().any(|landmark| landmark.is_placed());
     match detection.warnings.iter().find(|warning| warning.code.starts_with("implausible")) {
         _ if !approved && !corrected => Err("it is not approved, and no point was placed by hand".into()),
         _ if detection.landmarks.len() < 3 => Err("it has fewer than three sure points".into()),

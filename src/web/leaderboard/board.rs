@@ -26,15 +26,22 @@ pub fn board_page(challenge: &Challenge, phases: &[Phase], board: Option<&Board>
 }
 
 fn results(board: &Board, phases: &[Phase]) -> Markup {
-    let ranked = board.metric.to_string();
-    let rates: Vec<_> = board.limits().into_iter().map(|limit| (limit, ranked == format!("sdr_{limit}"))).collect();
-    let by_mre = rates.iter().all(|(_, ranked)| !ranked);
     html! {
         p {
             "Ranked by the " (board.metric.in_words()) " on " (board.images) " images, of each team's "
             @if let [phase] = phases { (counted(phase)) " submission. " } @else { "ranked submission to each phase. " }
             "Also as " a href="?format=csv" download="leaderboard.csv" { "CSV" } " and " a href="?format=json" { "JSON" } "."
         }
+        (standings(board))
+    }
+}
+
+/// The ranks, the charts, and the figures by landmark.
+pub fn standings(board: &Board) -> Markup {
+    let ranked = board.metric.to_string();
+    let rates: Vec<_> = board.limits().into_iter().map(|limit| (limit, ranked == format!("sdr_{limit}"))).collect();
+    let by_mre = rates.iter().all(|(_, ranked)| !ranked);
+    html! {
         div.scroll tabindex="0" { table #ranks {
             thead { tr {
                 th { "Rank" } th { "95% interval" } th.team { "Team" } th.ranked[by_mre] { "MRE (mm)" } th { "SD (mm)" }
@@ -94,6 +101,6 @@ fn team(entry: &Entry) -> Markup {
     html! { th.team scope="row" { bdi { (entry.team) } } }
 }
 
-fn cell(figure: Option<Rounded>) -> Markup {
+pub fn cell(figure: Option<Rounded>) -> Markup {
     html! { td { @if let Some(figure) = figure { (figure) } @else { "–" } } }
 }

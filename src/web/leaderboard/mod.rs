@@ -3,6 +3,7 @@
 mod board;
 mod charts;
 mod overview;
+mod rerun;
 
 use std::sync::LazyLock;
 
@@ -12,6 +13,7 @@ use sha2::{Digest, Sha256};
 
 pub use board::board_page;
 pub use overview::{challenge_page, index_page};
+pub use rerun::rerun_page;
 
 const STYLE: &str = include_str!("style.css");
 

@@ -103,7 +103,7 @@ const NOTES: [&str; 3] = [
 ];
 
 fn origin(detection: &Detection) -> String {
-    let placed = detection.landmarks.iter().filter(|landmark| landmark.ellipse95.is_none()).count();
+    let placed = detection.landmarks.iter().filter(|landmark| landmark.is_placed()).count();
     match &detection.model {
         None => format!("{placed} from a tracing; no model was used."),
         Some(model) => {

@@ -1,0 +1,106 @@
+//! Vandaele et al.: extremely randomized trees classify pixels by the raw values around them, at six resolutions.
+
+use fastrand::Rng;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::gaussian::Gaussian;
+use super::lesson::{Lesson, Sightings};
+use super::sheet::{CELL_MM, Sheet, Spot, Tile};
+use super::tree::{Classifier, Cut, Feature, Rule};
+use crate::geometry::Point;
+use crate::geometry::random::gaussian_point;
+
+const WINDOW: usize = 16;
+/// The side of a pixel at each resolution, in cells.
+const RESOLUTIONS: [u8; 6] = [1, 2, 3, 4, 6, 10];
+/// Besides none, this offset of the windows is tried in each of four directions.
+const OFFSET_MM: f64 = 3.2;
+
+const RULE: Rule = Rule { trees: 48, cut: Cut::Random, candidates: 40, depth: 28, least: 6 };
+const SAMPLES: usize = 16_000;
+/// The paper's R.
+const RADIUS_MM: f64 = 1.8;
+
+const MOST_POSITIONS: usize = 10_000;
+/// Of this many surest positions, those within a share of the highest confidence give the median.
+const KEPT: usize = 150;
+const SURE: f32 = 0.7;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Vandaele(Vec<Finder>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Finder {
+    place: Gaussian,
+    offset: Point,
+    forest: Classifier,
+}
+
+impl Vandaele {
+    pub fn train(lesson: &Lesson) -> Self {
+        Self(lesson.each(|landmark, random| {
+            let sightings = lesson.sightings(landmark);
+            let offset = best_offset(&sightings, random);
+            Finder { place: lesson.place(landmark), offset, forest: grow(RULE, &sightings, offset, random) }
+        }))
+    }
+
+    pub fn locate(&self, sheet: &Sheet) -> Vec<Point> {
+        self.0.par_iter().map(|finder| finder.locate(sheet)).collect()
+    }
+
+    pub fn is_sound(&self, landmarks: usize) -> bool {
+        let features = pixels(Point::default()).len();
+        self.0.len() == landmarks && self.0.iter().all(|own| own.place.is_sound() && own.forest.is_classifier(features))
+    }
+}
+
+impl Finder {
+    fn locate(&self, sheet: &Sheet) -> Point {
+        let Gaussian { spread, .. } = self.place;
+        let count = (16.0 * (spread.xx * spread.yy).sqrt() / CELL_MM.powi(2)) as usize;
+        // A fixed seed gives a film one answer.
+        let (mut random, to_sheet) = (Rng::with_seed(0), self.place.from_standard());
+        let drawn = (0..count.min(MOST_POSITIONS)).map(|_| to_sheet.apply(gaussian_point(&mut random)));
+        let places: Vec<_> = drawn.collect();
+        let mut surest = self.forest.surest(&pixels(self.offset), &Spot::upright(sheet, &places), KEPT);
+        let least = surest[0].1 * SURE;
+        surest.retain(|&(_, chance)| chance >= least);
+        let median = |coordinate: fn(Point) -> f64| {
+            let mut values: Vec<_> = surest.iter().map(|&(index, _)| coordinate(places[index])).collect();
+            *values.select_nth_unstable_by(surest.len() / 2, f64::total_cmp).1
+        };
+        Point::new(median(|place| place.x), median(|place| place.y))
+    }
+}
+
+impl Feature<Spot<'_>> for Tile {
+    #[inline(always)]
+    fn read(&self, spot: &Spot) -> f32 {
+        spot.mean(self)
+    }
+}
+
+fn pixels(offset: Point) -> Vec<Tile> {
+    RESOLUTIONS.into_iter().flat_map(|side| Tile::window(offset, WINDOW, side)).collect()
+}
+
+fn grow(rule: Rule, sightings: &Sightings, offset: Point, random: &mut Rng) -> Classifier {
+    rule.classifier(&pixels(offset), random, |random| sightings.classes(SAMPLES, random, RADIUS_MM, RADIUS_MM))
+}
+
+/// The offset with which a few trees, grown on half of the films, best classify the pixels of the other half.
+fn best_offset(sightings: &Sightings, random: &mut Rng) -> Point {
+    let (seen, unseen) = sightings.0.split_at(sightings.0.len().div_ceil(2));
+    let trial = Sightings(unseen.into()).classes(SAMPLES, random, RADIUS_MM, RADIUS_MM);
+    let (spots, classes): (Vec<_>, Vec<_>) = trial.into_iter().unzip();
+    let error = |(x, y): (f64, f64)| {
+        let offset = Point::new(x, y) * OFFSET_MM;
+        let forest = grow(Rule { trees: 3, ..RULE }, &Sightings(seen.into()), offset, random);
+        let chances = forest.chances(&pixels(offset), &spots);
+        (chances.iter().zip(&classes).map(|(chance, [class])| (chance - class).powi(2)).sum::<f32>(), offset)
+    };
+    let errors = [(0.0, 0.0), (1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)].map(error);
+    errors.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
+}
