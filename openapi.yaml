@@ -84,11 +84,767 @@ paths:
                 $ref: '#/components/schemas/Problem'
       security:
       - {}
+  /v1/challenges:
+    get:
+      tags:
+      - challenges
+      summary: List the challenges
+      operationId: list_challenges
+      responses:
+        '200':
+          description: Newest first
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ChallengeList'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - {}
+    post:
+      tags:
+      - challenges
+      summary: Create a challenge
+      description: It needs an admin key, so it can't be done on an open server.
+      operationId: create_challenge
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewChallenge'
+        required: true
+      responses:
+        '201':
+          description: The challenge
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Challenge'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/challenges/{slug}:
+    get:
+      tags:
+      - challenges
+      summary: Read a challenge and its phases
+      operationId: get_challenge
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The challenge
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Challenge'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    patch:
+      tags:
+      - challenges
+      summary: Change a challenge, or pool its phases
+      operationId: change_challenge
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ChallengeChanges'
+        required: true
+      responses:
+        '200':
+          description: The challenge
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Challenge'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/challenges/{slug}/leaderboard:
+    get:
+      tags:
+      - challenges
+      summary: Read the pooled leaderboard
+      description: It covers the images of all the challenge's `pooled_phases`, and is hidden while any of their boards is.
+      operationId: get_pooled_leaderboard
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      - name: format
+        in: query
+        description: By default JSON, unless `Accept` starts with another of them, as a browser's does.
+        required: false
+        schema:
+          type: string
+          enum:
+          - json
+          - csv
+          - html
+      responses:
+        '200':
+          description: The board
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Leaderboard'
+            text/csv:
+              schema:
+                type: string
+            text/html:
+              schema:
+                type: string
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/challenges/{slug}/phases:
+    post:
+      tags:
+      - challenges
+      summary: Add a phase
+      description: By default it is open, with a public board, and each team has 5 submissions a day and 100 in all.
+      operationId: create_phase
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PhaseForm'
+        required: true
+      responses:
+        '201':
+          description: The phase
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Phase'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/challenges/{slug}/phases/{phase}:
+    get:
+      tags:
+      - challenges
+      summary: Read a phase's rules
+      description: With a team's key, also its quota and where the images are.
+      operationId: get_phase
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      - name: phase
+        in: path
+        description: The phase's slug.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The phase
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Phase'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    patch:
+      tags:
+      - challenges
+      summary: Change a phase, or correct its truth
+      description: |-
+        What isn't given stays. A new `truth`, `spacing_mm` or `limits_mm` has every submission scored again, and `wait`
+        waits for that.
+      operationId: change_phase
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      - name: phase
+        in: path
+        description: The phase's slug.
+        required: true
+        schema:
+          type: string
+      - name: wait
+        in: query
+        description: Seconds to wait for the job to end.
+        required: false
+        schema:
+          type: number
+          format: double
+          maximum: 60
+          minimum: 0
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PhaseRules'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PhaseForm'
+        required: true
+      responses:
+        '200':
+          description: The phase
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Phase'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/challenges/{slug}/phases/{phase}/leaderboard:
+    get:
+      tags:
+      - challenges
+      summary: Read a phase's leaderboard
+      description: No key is needed. A hidden board is for the organiser alone.
+      operationId: get_leaderboard
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      - name: phase
+        in: path
+        description: The phase's slug.
+        required: true
+        schema:
+          type: string
+      - name: format
+        in: query
+        description: By default JSON, unless `Accept` starts with another of them, as a browser's does.
+        required: false
+        schema:
+          type: string
+          enum:
+          - json
+          - csv
+          - html
+      responses:
+        '200':
+          description: The board
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Leaderboard'
+            text/csv:
+              schema:
+                type: string
+            text/html:
+              schema:
+                type: string
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/challenges/{slug}/phases/{phase}/submissions:
+    get:
+      tags:
+      - challenges
+      summary: List submissions
+      description: 'Newest first: a team''s own, or all for the organiser.'
+      operationId: list_submissions
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      - name: phase
+        in: path
+        description: The phase's slug.
+        required: true
+        schema:
+          type: string
+      - name: team
+        in: query
+        description: 'For the organiser: only this team''s, by name or id.'
+        required: false
+        schema:
+          type: string
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: One page
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SubmissionPage'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - challenges
+      summary: Submit a file, or check it for free
+      description: A file that is refused uses up no quota.
+      operationId: create_submission
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      - name: phase
+        in: path
+        description: The phase's slug.
+        required: true
+        schema:
+          type: string
+      - name: wait
+        in: query
+        description: Seconds to wait for the job to end.
+        required: false
+        schema:
+          type: number
+          format: double
+          maximum: 60
+          minimum: 0
+      - name: validate
+        in: query
+        description: Only check the file's form
+        required: false
+        schema:
+          type: boolean
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/SubmissionForm'
+        required: true
+      responses:
+        '200':
+          description: 'Scored within `wait`; with `validate`, `{"valid": true}`'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TeamSubmission'
+        '202':
+          description: Stored, and to be read at `Location`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TeamSubmission'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/challenges/{slug}/phases/{phase}/submissions/{id}:
+    get:
+      tags:
+      - challenges
+      summary: Read a submission
+      operationId: get_submission
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      - name: phase
+        in: path
+        description: The phase's slug.
+        required: true
+        schema:
+          type: string
+      - name: id
+        in: path
+        description: The submission's id.
+        required: true
+        schema:
+          type: string
+      - name: wait
+        in: query
+        description: Seconds to wait for the job to end.
+        required: false
+        schema:
+          type: number
+          format: double
+          maximum: 60
+          minimum: 0
+      responses:
+        '200':
+          description: The submission
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TeamSubmission'
+        '202':
+          description: It was not scored within `wait`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TeamSubmission'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/challenges/{slug}/phases/{phase}/submissions/{id}/withdrawal:
+    post:
+      tags:
+      - challenges
+      summary: Withdraw a submission
+      description: It leaves the board, and still counts against the team's quota.
+      operationId: withdraw_submission
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      - name: phase
+        in: path
+        description: The phase's slug.
+        required: true
+        schema:
+          type: string
+      - name: id
+        in: path
+        description: The submission's id.
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              oneOf:
+              - $ref: '#/components/schemas/Withdrawal'
+              - type: 'null'
+      responses:
+        '200':
+          description: The submission
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TeamSubmission'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - challenges
+      summary: Undo a withdrawal
+      operationId: reinstate_submission
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      - name: phase
+        in: path
+        description: The phase's slug.
+        required: true
+        schema:
+          type: string
+      - name: id
+        in: path
+        description: The submission's id.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The submission
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TeamSubmission'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/challenges/{slug}/phases/{phase}/template.csv:
+    get:
+      tags:
+      - challenges
+      summary: Get an empty submission
+      operationId: get_template
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      - name: phase
+        in: path
+        description: The phase's slug.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A row for each image
+          content:
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/challenges/{slug}/teams:
+    get:
+      tags:
+      - challenges
+      summary: List the teams
+      operationId: list_teams
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: By name
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TeamList'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - challenges
+      summary: Add a team
+      operationId: create_team
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewTeam'
+        required: true
+      responses:
+        '201':
+          description: The team and its key
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TeamKey'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/challenges/{slug}/teams/{team}/key:
+    post:
+      tags:
+      - challenges
+      summary: Replace a team's key
+      description: For the organiser alone, so that someone with a leaked key can't shut its team out. The old key stops at once.
+      operationId: replace_team_key
+      parameters:
+      - name: slug
+        in: path
+        description: The challenge's slug.
+        required: true
+        schema:
+          type: string
+      - name: team
+        in: path
+        description: The team's name or id.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The team and its new key
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TeamKey'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/correspondences:
+    post:
+      tags:
+      - correspondences
+      summary: Match the points of two images
+      operationId: create_correspondence
+      parameters:
+      - name: wait
+        in: query
+        description: Seconds to wait for the job to end.
+        required: false
+        schema:
+          type: number
+          format: double
+          maximum: 60
+          minimum: 0
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/CorrespondenceForm'
+        required: true
+      responses:
+        '200':
+          description: The job succeeded within `wait`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '202':
+          description: The job is stored, and will run even after a crash
+          headers:
+            Location:
+              schema:
+                type: string
+              description: Where to read the job
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/correspondences/{id}/{picture}:
+    get:
+      tags:
+      - correspondences
+      summary: Get a picture of a match
+      description: |-
+        The moving image laid over the reference; their absolute or signed difference, with exposures matched; or the
+        reference's edges on the laid image.
+      operationId: get_match_picture
+      parameters:
+      - name: id
+        in: path
+        description: The job's id
+        required: true
+        schema:
+          type: string
+      - name: picture
+        in: path
+        description: '`registered.png`, `difference.png`, `subtraction.png` or `edges.png`'
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: At the reference's size
+          content:
+            image/png:
+              schema:
+                $ref: '#/components/schemas/FileBytes'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/detections:
     post:
       tags:
       - detections
-      summary: Find the landmarks of a film
+      summary: Find the landmarks of a film, and measure it
       description: Send a form, or the image as the whole body with the other fields in the query.
       operationId: create_detection
       parameters:
@@ -103,19 +859,41 @@ paths:
           minimum: 0
       - name: spacing_mm
         in: query
-        description: The form's field, for a bare image.
         required: false
         schema:
           type: string
       - name: model
         in: query
-        description: The form's field, for a bare image.
         required: false
         schema:
           type: string
       - name: reference
         in: query
-        description: The form's field, for a bare image.
+        required: false
+        schema:
+          type: string
+      - name: patient_id
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: patient_name
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: sex
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: birth_date
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: taken_at
+        in: query
         required: false
         schema:
           type: string
@@ -142,6 +920,700 @@ paths:
               schema:
                 type: string
               description: Where to read the job
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/detections/{id}:
+    get:
+      tags:
+      - detections
+      summary: Read a detection
+      description: The same as its job, and open to a link. `Allow-Edit` says whether the key or link may change it.
+      operationId: get_detection
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      - name: token
+        in: query
+        description: A link's token, instead of a key
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The job
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/detections/{id}/approval:
+    post:
+      tags:
+      - detections
+      summary: Approve the current revision
+      description: Its numbers are kept as they are now. Any later change voids the approval.
+      operationId: approve_revision
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      - name: token
+        in: query
+        description: A link's token, instead of a key
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Signature'
+        required: true
+      responses:
+        '200':
+          description: The job, measured again
+          headers:
+            ETag:
+              schema:
+                type: string
+              description: The revision's number, in quotes
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/detections/{id}/image.png:
+    get:
+      tags:
+      - detections
+      summary: Get the film as a viewer shows it
+      description: The landmarks are in this picture's pixels. It is there for a film that the detector refused, too.
+      operationId: get_image
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      - name: token
+        in: query
+        description: A link's token, instead of a key
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: 8-bit grey
+          content:
+            image/png: {}
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/detections/{id}/landmarks:
+    get:
+      tags:
+      - detections
+      summary: Get the landmarks in a file format
+      operationId: get_landmarks
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      - name: token
+        in: query
+        description: A link's token, instead of a key
+        required: false
+        schema:
+          type: string
+      - name: format
+        in: query
+        description: By default, `plain-json`.
+        required: false
+        schema:
+          oneOf:
+          - type: string
+            description: A format to write. Reading needs none, since it goes by content.
+            enum:
+            - csv
+            - xlsx
+            - long
+            - plain-json
+            - isbi
+            - grand-challenge
+            - coco
+            - labelme
+            - slicer
+            - fcsv
+          - type: 'null'
+      - name: revision
+        in: query
+        description: By default, the current one.
+        required: false
+        schema:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 0
+      responses:
+        '200':
+          description: The file
+          content:
+            application/octet-stream: {}
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    patch:
+      tags:
+      - detections
+      summary: Move, add or remove points
+      description: On a film that the detector refused, this starts a tracing by hand.
+      operationId: edit_landmarks
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      - name: token
+        in: query
+        description: A link's token, instead of a key
+        required: false
+        schema:
+          type: string
+      - name: If-Match
+        in: header
+        description: The revision that the change was made on, such as `"3"`. If there is a later one, the answer is 412.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: preview
+        in: query
+        description: Measure the change, and store nothing.
+        required: false
+        schema:
+          type: boolean
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PointEdits'
+        required: true
+      responses:
+        '200':
+          description: The job, measured again
+          headers:
+            ETag:
+              schema:
+                type: string
+              description: The revision's number, in quotes
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/detections/{id}/links:
+    post:
+      tags:
+      - detections
+      summary: Make an expiring link to one film
+      description: Its holder needs no key. It also ends when the key that made it is revoked.
+      operationId: create_link
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              oneOf:
+              - $ref: '#/components/schemas/LinkRequest'
+              - type: 'null'
+      responses:
+        '201':
+          description: The link, given only once
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/FilmLink'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - detections
+      summary: End all links to a film
+      operationId: delete_links
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Ended
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/detections/{id}/measurements.csv:
+    get:
+      tags:
+      - detections
+      summary: Get the measurements as CSV
+      operationId: get_measurements
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      - name: token
+        in: query
+        description: A link's token, instead of a key
+        required: false
+        schema:
+          type: string
+      - name: revision
+        in: query
+        description: By default, the current one.
+        required: false
+        schema:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 0
+      responses:
+        '200':
+          description: A row for each measurement in each analysis
+          content:
+            text/csv: {}
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/detections/{id}/overlay.png:
+    get:
+      tags:
+      - detections
+      summary: Get the film with its tracing, as PNG
+      operationId: get_overlay_png
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      - name: token
+        in: query
+        description: A link's token, instead of a key
+        required: false
+        schema:
+          type: string
+      - name: analysis
+        in: query
+        description: The analysis whose lines are drawn, or `all` or `none`. By default, the first.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: revision
+        in: query
+        description: By default, the current one.
+        required: false
+        schema:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 0
+      responses:
+        '200':
+          description: At the film's size
+          content:
+            image/png: {}
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/detections/{id}/overlay.svg:
+    get:
+      tags:
+      - detections
+      summary: Get the film with its tracing, as SVG
+      operationId: get_overlay_svg
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      - name: token
+        in: query
+        description: A link's token, instead of a key
+        required: false
+        schema:
+          type: string
+      - name: analysis
+        in: query
+        description: The analysis whose lines are drawn, or `all` or `none`. By default, the first.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: revision
+        in: query
+        description: By default, the current one.
+        required: false
+        schema:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 0
+      responses:
+        '200':
+          description: With the film inside it
+          content:
+            image/svg+xml: {}
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/detections/{id}/patient:
+    patch:
+      tags:
+      - detections
+      summary: Edit the patient's details
+      description: A field that is left out stays, and one that is null or empty is cleared.
+      operationId: edit_patient
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      - name: token
+        in: query
+        description: A link's token, instead of a key
+        required: false
+        schema:
+          type: string
+      - name: If-Match
+        in: header
+        description: The revision that the change was made on, such as `"3"`. If there is a later one, the answer is 412.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Patient'
+        required: true
+      responses:
+        '200':
+          description: The job, measured again
+          headers:
+            ETag:
+              schema:
+                type: string
+              description: The revision's number, in quotes
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/detections/{id}/report.pdf:
+    get:
+      tags:
+      - detections
+      summary: Get the report
+      operationId: get_report
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      - name: token
+        in: query
+        description: A link's token, instead of a key
+        required: false
+        schema:
+          type: string
+      - name: analysis
+        in: query
+        description: The analysis whose lines are drawn, or `all` or `none`. By default, the first.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: revision
+        in: query
+        description: By default, the current one.
+        required: false
+        schema:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 0
+      responses:
+        '200':
+          description: Marked DRAFT unless it is approved
+          content:
+            application/pdf: {}
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/detections/{id}/revisions:
+    get:
+      tags:
+      - detections
+      summary: List a detection's revisions
+      operationId: list_revisions
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      - name: token
+        in: query
+        description: A link's token, instead of a key
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Oldest first
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RevisionHistory'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/detections/{id}/revisions/{revision}:
+    get:
+      tags:
+      - detections
+      summary: Read one revision
+      operationId: get_revision
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      - name: token
+        in: query
+        description: A link's token, instead of a key
+        required: false
+        schema:
+          type: string
+      - name: revision
+        in: path
+        description: 0 is the detector's own answer.
+        required: true
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      responses:
+        '200':
+          description: The result at that revision
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Case'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/detections/{id}/revisions/{revision}/restore:
+    post:
+      tags:
+      - detections
+      summary: Restore a revision
+      description: Its points and scale become a new revision. The patient's details stay as they are.
+      operationId: restore_revision
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      - name: token
+        in: query
+        description: A link's token, instead of a key
+        required: false
+        schema:
+          type: string
+      - name: If-Match
+        in: header
+        description: The revision that the change was made on, such as `"3"`. If there is a later one, the answer is 412.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: revision
+        in: path
+        description: 0 is the detector's own answer.
+        required: true
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      responses:
+        '200':
+          description: The job, measured again
+          headers:
+            ETag:
+              schema:
+                type: string
+              description: The revision's number, in quotes
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/detections/{id}/spacing:
+    patch:
+      tags:
+      - detections
+      summary: Set the scale
+      description: Give `spacing_mm`, or two points and the distance between them.
+      operationId: set_spacing
+      parameters:
+      - name: id
+        in: path
+        description: The detection job's id
+        required: true
+        schema:
+          type: string
+      - name: token
+        in: query
+        description: A link's token, instead of a key
+        required: false
+        schema:
+          type: string
+      - name: If-Match
+        in: header
+        description: The revision that the change was made on, such as `"3"`. If there is a later one, the answer is 412.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ScaleEdit'
+        required: true
+      responses:
+        '200':
+          description: The job, measured again
+          headers:
+            ETag:
+              schema:
+                type: string
+              description: The revision's number, in quotes
           content:
             application/json:
               schema:
@@ -184,6 +1656,14 @@ paths:
       - name: reference
         in: query
         description: Only jobs with exactly this reference.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: patient_id
+        in: query
+        description: Only the films of the patient with exactly this id.
         required: false
         schema:
           type:
@@ -313,8 +1793,500 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/landmarks:
+    get:
+      tags:
+      - detections
+      summary: List the landmarks that can be placed
+      operationId: list_landmarks
+      responses:
+        '200':
+          description: The 19 standard ones come first
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  $ref: '#/components/schemas/KnownLandmark'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - {}
+  /v1/scores:
+    post:
+      tags:
+      - scores
+      summary: Score a submission against your own truth
+      operationId: create_score
+      parameters:
+      - name: wait
+        in: query
+        description: Seconds to wait for the job to end.
+        required: false
+        schema:
+          type: number
+          format: double
+          maximum: 60
+          minimum: 0
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/ScoreForm'
+        required: true
+      responses:
+        '200':
+          description: The job succeeded within `wait`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '202':
+          description: The job is stored, and will run even after a crash
+          headers:
+            Location:
+              schema:
+                type: string
+              description: Where to read the job
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/scores/{id}/errors.csv:
+    get:
+      tags:
+      - scores
+      summary: Read each point's error
+      description: A row of `image,landmark,error_mm` for each point that has an error.
+      operationId: get_score_errors
+      parameters:
+      - name: id
+        in: path
+        description: The job's id
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The table
+          content:
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/scores/{id}/rings.png:
+    get:
+      tags:
+      - scores
+      summary: Draw the found points against the true ones
+      description: On a film that was given in `images`, with a ring for each limit.
+      operationId: get_rings
+      parameters:
+      - name: id
+        in: path
+        description: The job's id
+        required: true
+        schema:
+          type: string
+      - name: image
+        in: query
+        description: One of the result's `pictures`. By default, the one with the largest error.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The picture
+          content:
+            image/png:
+              schema:
+                $ref: '#/components/schemas/FileBytes'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/superimpositions:
+    post:
+      tags:
+      - superimpositions
+      summary: Measure the change between two films of one patient
+      description: It takes the current revision of each, and is erased when either film is.
+      operationId: create_superimposition
+      parameters:
+      - name: wait
+        in: query
+        description: Seconds to wait for the job to end.
+        required: false
+        schema:
+          type: number
+          format: double
+          maximum: 60
+          minimum: 0
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SuperimpositionRequest'
+        required: true
+      responses:
+        '200':
+          description: The job succeeded within `wait`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '202':
+          description: The job is stored, and will run even after a crash
+          headers:
+            Location:
+              schema:
+                type: string
+              description: Where to read the job
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/superimpositions/{id}/overlay.png:
+    get:
+      tags:
+      - superimpositions
+      summary: Get the two-colour overlay, as PNG
+      operationId: get_superimposition_png
+      parameters:
+      - name: id
+        in: path
+        description: The job's id
+        required: true
+        schema:
+          type: string
+      - name: show
+        in: query
+        description: One film alone is grey, in the same place and under both tracings.
+        required: false
+        schema:
+          type: string
+          description: Which of the films a picture shows.
+          enum:
+          - both
+          - before
+          - after
+      responses:
+        '200':
+          description: The earlier film is orange, the later blue
+          content:
+            image/png: {}
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/superimpositions/{id}/overlay.svg:
+    get:
+      tags:
+      - superimpositions
+      summary: Get the two-colour overlay, as SVG
+      operationId: get_superimposition_svg
+      parameters:
+      - name: id
+        in: path
+        description: The job's id
+        required: true
+        schema:
+          type: string
+      - name: show
+        in: query
+        description: One film alone is grey, in the same place and under both tracings.
+        required: false
+        schema:
+          type: string
+          description: Which of the films a picture shows.
+          enum:
+          - both
+          - before
+          - after
+      responses:
+        '200':
+          description: With the films inside it
+          content:
+            image/svg+xml: {}
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/superimpositions/{id}/report.pdf:
+    get:
+      tags:
+      - superimpositions
+      summary: Get the report of a superimposition
+      operationId: get_superimposition_report
+      parameters:
+      - name: id
+        in: path
+        description: The job's id
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The overlay and both tables
+          content:
+            application/pdf: {}
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/training-set.zip:
+    get:
+      tags:
+      - detections
+      summary: Export corrected tracings for training
+      description: Each film that is approved, or has a point placed by hand, as a set that `sella train` reads.
+      operationId: get_training_set
+      parameters:
+      - name: approved
+        in: query
+        description: Leave out the drafts.
+        required: false
+        schema:
+          type: boolean
+      responses:
+        '200':
+          description: Films, landmarks and spacings
+          content:
+            application/zip: {}
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
 components:
   schemas:
+    AnalysisResult:
+      type: object
+      required:
+      - name
+      - source
+      - population
+      - enlargement
+      - rows
+      - lines
+      properties:
+        name:
+          type: string
+        source:
+          type: string
+          description: Where the norms come from.
+        population:
+          type: string
+        enlargement:
+          type: number
+          format: double
+          description: Of the films that the norms come from.
+        note:
+          type:
+          - string
+          - 'null'
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/AnalysisRow'
+        lines:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+              format: double
+          description: The lines to draw, each as `[x1, y1, x2, y2]` in the image's pixels.
+    AnalysisRow:
+      type: object
+      required:
+      - id
+      - name
+      - borderline
+      properties:
+        id:
+          type: string
+          description: Of an entry in `measurements`, which holds the value.
+        name:
+          type: string
+          description: What this analysis calls it.
+        norm:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Null if no norm fits the patient.
+        norm_sd:
+          type:
+          - number
+          - 'null'
+          format: double
+        deviation:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The distance from the norm, in the norm's SDs.
+        level:
+          oneOf:
+          - $ref: '#/components/schemas/ReadingLevel'
+          - type: 'null'
+        reading:
+          type:
+          - string
+          - 'null'
+          description: 'Null if there is no value or no norm: `note` says why.'
+        borderline:
+          type: boolean
+          description: 'The reading could go either way: `note` gives the other.'
+        note:
+          type:
+          - string
+          - 'null'
+    Approval:
+      type: object
+      required:
+      - by
+      - at
+      properties:
+        by:
+          type: string
+        at:
+          type: string
+          format: date-time
+    BoardVisibility:
+      type: string
+      enum:
+      - public
+      - hidden
+    Case:
+      allOf:
+      - $ref: '#/components/schemas/Measured'
+      - type: object
+        required:
+        - patient
+        - revision
+        properties:
+          patient:
+            $ref: '#/components/schemas/Patient'
+          revision:
+            type: integer
+            format: int32
+            description: 0 is the detector's own answer, and each change adds one.
+            minimum: 0
+          approval:
+            oneOf:
+            - $ref: '#/components/schemas/Approval'
+              description: Null for a draft.
+            - type: 'null'
+      description: The result of a detection job.
+    CaseSummary:
+      type: object
+      description: A detection in a list.
+      required:
+      - patient
+      properties:
+        patient:
+          $ref: '#/components/schemas/Patient'
+        revision:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Null until the job has succeeded.
+          minimum: 0
+        approval:
+          oneOf:
+          - $ref: '#/components/schemas/Approval'
+          - type: 'null'
+    Challenge:
+      allOf:
+      - $ref: '#/components/schemas/ChallengeSummary'
+      - type: object
+        required:
+        - pooled_phases
+        - phases
+        properties:
+          pooled_phases:
+            type: array
+            items:
+              type: string
+          phases:
+            type: array
+            items:
+              $ref: '#/components/schemas/Phase'
+    ChallengeChanges:
+      type: object
+      properties:
+        title:
+          type:
+          - string
+          - 'null'
+        description:
+          type:
+          - string
+          - 'null'
+        pooled_phases:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The phases of the pooled board, which ranks by the metric of the last.
+      additionalProperties: false
+    ChallengeList:
+      type: object
+      required:
+      - challenges
+      properties:
+        challenges:
+          type: array
+          items:
+            $ref: '#/components/schemas/ChallengeSummary'
+    ChallengeSummary:
+      type: object
+      required:
+      - slug
+      - title
+      properties:
+        slug:
+          type: string
+        title:
+          type: string
+        description:
+          type:
+          - string
+          - 'null'
     Code:
       type: string
       description: 'Stable: users'' programs match on the name.'
@@ -354,6 +2326,104 @@ components:
       - Internal
       - QueueFull
       - Unavailable
+    Correspondence:
+      type: object
+      required:
+      - method
+      - points
+      - merit
+      properties:
+        method:
+          $ref: '#/components/schemas/MatchMethod'
+        extractor:
+          oneOf:
+          - $ref: '#/components/schemas/Extractor'
+            description: Null if the caller gave the points.
+          - type: 'null'
+        points:
+          type: array
+          items:
+            $ref: '#/components/schemas/PointMatch'
+        transform:
+          oneOf:
+          - $ref: '#/components/schemas/MatchTransform'
+            description: Null if the matches are fewer than three or lie on a line.
+          - type: 'null'
+        merit:
+          $ref: '#/components/schemas/Merit'
+    CorrespondenceForm:
+      type: object
+      required:
+      - reference_image
+      - moving_image
+      properties:
+        reference_image:
+          allOf:
+          - type: string
+            format: binary
+            description: A file, in the OpenAPI document.
+          - type: object
+            description: The image that the points are on.
+        moving_image:
+          allOf:
+          - type: string
+            format: binary
+            description: A file, in the OpenAPI document.
+          - type: object
+            description: The image to find them in.
+        method:
+          oneOf:
+          - type: string
+            enum:
+            - auto
+            - tm
+            - icp
+            - csm
+            - som
+          - type: 'null'
+        points:
+          type:
+          - string
+          - 'null'
+          format: binary
+          description: A table of `x,y` rows on the reference image. By default, points are extracted.
+        moving_points:
+          type:
+          - string
+          - 'null'
+          format: binary
+          description: For `icp`, a table of `x,y` candidates on the moving image.
+        truth:
+          type:
+          - string
+          - 'null'
+          format: binary
+          description: 'Scores the match: `x1,y1,x2,y2` rows, or the true `x,y` of each of `points`.'
+        params:
+          type:
+          - string
+          - 'null'
+          description: 'A JSON object of parameters, such as `{"template_size": 25}`.'
+          example: ''
+        seed:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Of the random search of `tm`, `csm` and `som`.
+          minimum: 0
+        reference:
+          type:
+          - string
+          - 'null'
+          description: Your own label for the job.
+          example: ''
+    CountedSubmission:
+      type: string
+      description: Which of a team's scored submissions is ranked.
+      enum:
+      - best
+      - latest
     Detection:
       type: object
       required:
@@ -393,6 +2463,12 @@ components:
             description: A file, in the OpenAPI document.
           - type: object
             description: A lateral skull X-ray. Its type is recognised by its content.
+        landmarks:
+          type:
+          - string
+          - 'null'
+          format: binary
+          description: A tracing to use instead of detecting, in any landmark format.
         spacing_mm:
           type:
           - string
@@ -411,6 +2487,49 @@ components:
           - 'null'
           description: Your own label for the job.
           example: ''
+        patient_id:
+          type:
+          - string
+          - 'null'
+          description: Like the next four, it overrides what a DICOM film says.
+          example: ''
+        patient_name:
+          type:
+          - string
+          - 'null'
+          example: ''
+        sex:
+          type:
+          - string
+          - 'null'
+          description: '`female`, `male` or `other`.'
+          example: ''
+        birth_date:
+          type:
+          - string
+          - 'null'
+          description: YYYY-MM-DD.
+          example: ''
+        taken_at:
+          type:
+          - string
+          - 'null'
+          description: The film's date.
+          example: ''
+    Editor:
+      type: object
+      description: Who made a change.
+      required:
+      - link
+      properties:
+        key:
+          type:
+          - string
+          - 'null'
+          description: The name of the key. Null on an open server.
+        link:
+          type: boolean
+          description: The change came through a link that this key made.
     Ellipse:
       type: object
       description: The ellipse about a landmark that holds the true point 95 times in 100.
@@ -429,10 +2548,70 @@ components:
           type: number
           format: double
           description: Of the major axis, clockwise from the x axis.
+    Extractor:
+      type: string
+      description: How control points are chosen when the caller gives none.
+      enum:
+      - bifurcations
+      - edges
     FileBytes:
       type: string
       format: binary
       description: A file, in the OpenAPI document.
+    FilmLink:
+      type: object
+      description: Each path starts from the server's address.
+      required:
+      - token
+      - expires_at
+      - edit
+      - editor
+      - image_png
+      - overlay_png
+      - overlay_svg
+      - report_pdf
+      properties:
+        token:
+          type: string
+          description: As `?token=`, it opens the routes under this film's path.
+        expires_at:
+          type: string
+          format: date-time
+        edit:
+          type: boolean
+        editor:
+          type: string
+        image_png:
+          type: string
+        overlay_png:
+          type: string
+        overlay_svg:
+          type: string
+        report_pdf:
+          type: string
+    FitQuality:
+      type: object
+      required:
+      - agreement
+      - scale
+      - sd_mm
+      - sd_deg
+      properties:
+        agreement:
+          type: number
+          format: double
+          description: The share of the region's patches that lie within 0.5 mm of where the fit puts them.
+        scale:
+          type: number
+          format: double
+          description: 'The bone''s size on the later film over that on the earlier: a check on the spacings, which is never applied.'
+        sd_mm:
+          type: number
+          format: double
+          description: Of the shift at the middle of the region, and of the turn, from the scatter of the patches.
+        sd_deg:
+          type: number
+          format: double
     FoundLandmark:
       type: object
       required:
@@ -483,6 +2662,12 @@ components:
           type: string
         version:
           type: string
+    Horizontal:
+      type: string
+      description: The line of the earlier film along which a movement counts as forward.
+      enum:
+      - frankfort
+      - film
     ImageInfo:
       type: object
       required:
@@ -504,6 +2689,12 @@ components:
           oneOf:
           - $ref: '#/components/schemas/SpacingSource'
           - type: 'null'
+        pixel_aspect:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: A pixel's height over its width, where the file says that they differ. A spacing overrules it.
     Job:
       type: object
       required:
@@ -560,7 +2751,7 @@ components:
         jobs:
           type: array
           items:
-            $ref: '#/components/schemas/Job'
+            $ref: '#/components/schemas/ListedJob'
         next_cursor:
           type:
           - string
@@ -568,7 +2759,9 @@ components:
           description: Null on the last page.
     JobResult:
       oneOf:
-      - $ref: '#/components/schemas/Detection'
+      - $ref: '#/components/schemas/Case'
+      - $ref: '#/components/schemas/Correspondence'
+      - $ref: '#/components/schemas/SuperimpositionResult'
       description: What a job of each kind gives.
     JobStatus:
       type: string
@@ -578,6 +2771,352 @@ components:
       - succeeded
       - failed
       - canceled
+    KnownLandmark:
+      type: object
+      required:
+      - number
+      - symbol
+      - name
+      - definition
+      properties:
+        number:
+          type: integer
+          minimum: 0
+        symbol:
+          type: string
+        name:
+          type: string
+        definition:
+          type: string
+    LandmarkMovement:
+      type: object
+      required:
+      - symbol
+      - name
+      - before
+      - after
+      - forward_mm
+      - down_mm
+      - distance_mm
+      - uncertainty_mm
+      - within_uncertainty
+      - review
+      properties:
+        symbol:
+          type: string
+        name:
+          type: string
+        before:
+          $ref: '#/components/schemas/Point'
+          description: Like `after`, in the earlier film's pixels.
+        after:
+          $ref: '#/components/schemas/Point'
+        forward_mm:
+          type: number
+          format: double
+        down_mm:
+          type: number
+          format: double
+        distance_mm:
+          type: number
+          format: double
+        uncertainty_mm:
+          type: number
+          format: double
+          description: Errors alone give a movement within an ellipse 95 times in 100. This is its reach in the movement's direction.
+        within_uncertainty:
+          type: boolean
+          description: The movement can't be told from error.
+        review:
+          type: boolean
+          description: It rests on a doubtful landmark.
+    Leaderboard:
+      type: object
+      required:
+      - challenge
+      - phases
+      - images
+      - metric
+      - rescoring
+      - entries
+      properties:
+        challenge:
+          type: string
+        phases:
+          type: array
+          items:
+            type: string
+          description: The phases whose images the figures cover.
+        images:
+          type: integer
+          minimum: 0
+        metric:
+          type: string
+          description: What the teams are ranked by.
+        rescoring:
+          type: integer
+          description: Submissions still to be scored against a corrected truth. Until it is 0 there are no entries.
+          minimum: 0
+        entries:
+          type: array
+          items:
+            $ref: '#/components/schemas/LeaderboardEntry'
+    LeaderboardEntry:
+      allOf:
+      - $ref: '#/components/schemas/PublicFigures'
+      - type: object
+        required:
+        - rank
+        - team
+        - tied_with_next
+        - submitted_at
+        - per_landmark
+        properties:
+          rank:
+            type: integer
+            description: Teams whose rounded figures are equal share a rank.
+            minimum: 0
+          team:
+            type: string
+          rank_interval:
+            type:
+            - array
+            - 'null'
+            items:
+              type: integer
+              minimum: 0
+            description: The best and worst rank in 95% of resamples of the images. Null for a single image.
+          tied_with_next:
+            type: boolean
+            description: A paired test can't tell this team from the next, at the 5% level.
+          submitted_at:
+            type: string
+            format: date-time
+          per_landmark:
+            type: array
+            items:
+              $ref: '#/components/schemas/LeaderboardLandmark'
+            description: Empty if the rules keep it back.
+    LeaderboardLandmark:
+      type: object
+      required:
+      - symbol
+      properties:
+        symbol:
+          type: string
+        mre_mm:
+          oneOf:
+          - $ref: '#/components/schemas/RoundedFigure'
+            description: Null for a landmark that is labelled on fewer than three images.
+          - type: 'null'
+    LinkRequest:
+      type: object
+      properties:
+        expires_in_s:
+          type: integer
+          format: int32
+          default: 3600
+          maximum: 2592000
+          minimum: 1
+        edit:
+          type: boolean
+          description: The holder may also correct and approve.
+          default: false
+      additionalProperties: false
+    ListedJob:
+      allOf:
+      - $ref: '#/components/schemas/Job'
+      - type: object
+        properties:
+          case:
+            oneOf:
+            - $ref: '#/components/schemas/CaseSummary'
+              description: Only for a detection.
+            - type: 'null'
+    MatchMethod:
+      type: string
+      enum:
+      - auto
+      - tm
+      - icp
+      - csm
+      - som
+    MatchStatus:
+      type: string
+      enum:
+      - matched
+      - uncertain
+      - no_counterpart
+    MatchTransform:
+      type: object
+      description: From the pixels of the reference image to those of the moving one.
+      required:
+      - matrix
+      - rotation_deg
+      - scale
+      properties:
+        matrix:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+              format: double
+          description: The least-squares affine transform, as two rows that multiply (x, y, 1).
+        rotation_deg:
+          type: number
+          format: double
+          description: Of the matrix; positive is clockwise on the screen.
+        scale:
+          type: number
+          format: double
+        elastic:
+          oneOf:
+          - $ref: '#/components/schemas/Warp'
+            description: The closer fit of `auto`, which the pictures and figures of merit use in place of the matrix.
+          - type: 'null'
+    Measured:
+      allOf:
+      - $ref: '#/components/schemas/Detection'
+      - type: object
+        required:
+        - measurements
+        - analyses
+        - isbi_classes
+        properties:
+          measurements:
+            type: array
+            items:
+              $ref: '#/components/schemas/Measurement'
+            description: Each value once, the eight of ISBI first.
+          analyses:
+            type: array
+            items:
+              $ref: '#/components/schemas/AnalysisResult'
+          isbi_classes:
+            type: object
+            description: The challenge's classes, for those of its eight that have a value. They are not clinical norms.
+            additionalProperties:
+              type: integer
+              format: int32
+              minimum: 0
+            propertyNames:
+              type: string
+    Measurement:
+      type: object
+      required:
+      - id
+      - name
+      - unit
+      - review
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        value:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'Null if it can''t be measured: `note` says why.'
+        unit:
+          $ref: '#/components/schemas/MeasurementUnit'
+        sd:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Carried over from the found landmarks' uncertainty. Null if a person placed all of its points.
+        review:
+          type: boolean
+          description: It is built on a doubtful landmark.
+        missing:
+          type: array
+          items:
+            type: string
+          description: The symbols of the landmarks that it lacks, and `spacing` if it lacks that.
+        note:
+          type:
+          - string
+          - 'null'
+    MeasurementChange:
+      type: object
+      required:
+      - id
+      - name
+      - unit
+      - before
+      - after
+      - change
+      - uncertainty
+      - within_uncertainty
+      - review
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        unit:
+          $ref: '#/components/schemas/MeasurementUnit'
+        before:
+          type: number
+          format: double
+        after:
+          type: number
+          format: double
+        change:
+          type: number
+          format: double
+        uncertainty:
+          type: number
+          format: double
+          description: Errors alone give a smaller change 95 times in 100.
+        within_uncertainty:
+          type: boolean
+          description: The change can't be told from error.
+        review:
+          type: boolean
+          description: It rests on a doubtful landmark.
+    MeasurementUnit:
+      type: string
+      enum:
+      - deg
+      - mm
+      - ratio
+      - percent
+    Merit:
+      type: object
+      required:
+      - agreement
+      properties:
+        agreement:
+          type: number
+          format: double
+          description: The share of the patches (`auto`) or of the points that agree with the transform.
+        rms_distance_px:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: From the true matches that lie on the moving image; null without a truth.
+        mean_distance_px:
+          type:
+          - number
+          - 'null'
+          format: double
+        edge_distance_px:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The mean distance from the reference's edges to the registered image's.
+        inverse_mutual_information:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: One over the mutual information, in bits, of the reference and the registered image.
     ModelInfo:
       type: object
       required:
@@ -588,6 +3127,362 @@ components:
           type: string
         version:
           type: string
+    NewChallenge:
+      type: object
+      required:
+      - slug
+      - title
+      properties:
+        slug:
+          type: string
+          description: 'Its name in paths: letters, digits, hyphens and underscores.'
+        title:
+          type: string
+        description:
+          type:
+          - string
+          - 'null'
+      additionalProperties: false
+    NewTeam:
+      type: object
+      required:
+      - name
+      properties:
+        name:
+          type: string
+          description: As the board shows it.
+      additionalProperties: false
+    Patient:
+      type: object
+      properties:
+        patient_id:
+          type:
+          - string
+          - 'null'
+        patient_name:
+          type:
+          - string
+          - 'null'
+        sex:
+          oneOf:
+          - $ref: '#/components/schemas/Sex'
+          - type: 'null'
+        birth_date:
+          type:
+          - string
+          - 'null'
+          format: date
+        taken_at:
+          type:
+          - string
+          - 'null'
+          format: date
+          description: The film's date.
+    Phase:
+      allOf:
+      - $ref: '#/components/schemas/PhaseRules'
+      - type: object
+        required:
+        - slug
+        - state
+        - images
+        - landmarks
+        - rescoring
+        properties:
+          slug:
+            type: string
+          state:
+            $ref: '#/components/schemas/PhaseState'
+          images:
+            type: integer
+            minimum: 0
+          landmarks:
+            type: array
+            items:
+              type: string
+          rescoring:
+            type: integer
+            format: int64
+            description: Submissions still to be scored against a corrected truth.
+          admitted:
+            type:
+            - boolean
+            - 'null'
+            description: 'For a team: whether the phase admits it.'
+          quota:
+            oneOf:
+            - $ref: '#/components/schemas/Quota'
+              description: For a team.
+            - type: 'null'
+          warnings:
+            type: array
+            items:
+              type: string
+            description: What the organiser should check in the truth that was just given.
+    PhaseForm:
+      type: object
+      description: A blank field is left as it is, and `none` clears one.
+      properties:
+        slug:
+          type:
+          - string
+          - 'null'
+          description: The phase's name in paths. Needed to make a phase, and not taken to change one.
+          example: ''
+        truth:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+            format: binary
+            description: A file, in the OpenAPI document.
+          description: The true points, needed to make a phase. Several files are raters, and are averaged.
+        spacing_mm:
+          type:
+          - string
+          - 'null'
+          description: Millimetres per pixel, or a file of `image,spacing_mm`. Needed unless the truth states it.
+          example: ''
+        title:
+          type:
+          - string
+          - 'null'
+          example: ''
+        description:
+          type:
+          - string
+          - 'null'
+          example: ''
+        images_url:
+          type:
+          - string
+          - 'null'
+          description: Where the teams get the images.
+          example: ''
+        opens_at:
+          type:
+          - string
+          - 'null'
+          description: RFC 3339, or `now`.
+          example: ''
+        closes_at:
+          type:
+          - string
+          - 'null'
+          description: RFC 3339, or `now`.
+          example: ''
+        daily_limit:
+          type:
+          - string
+          - 'null'
+          description: 'Submissions for each team in a day of UTC: 5 by default.'
+          example: ''
+        total_limit:
+          type:
+          - string
+          - 'null'
+          description: 'Submissions for each team in all: 100 by default.'
+          example: ''
+        board:
+          oneOf:
+          - type: string
+            enum:
+            - public
+            - hidden
+          - type: 'null'
+        metric:
+          type:
+          - string
+          - 'null'
+          description: '`mre_mm`, or a rate such as `sdr_2.0`.'
+          example: ''
+        counts:
+          oneOf:
+          - type: string
+            description: Which of a team's scored submissions is ranked.
+            enum:
+            - best
+            - latest
+          - type: 'null'
+        limits_mm:
+          type:
+          - string
+          - 'null'
+          description: 'The limits of the success detection rate: `2,2.5,3,4` by default.'
+          example: ''
+        per_landmark:
+          type:
+          - boolean
+          - 'null'
+          description: Whether the board gives each landmark's MRE.
+        teams:
+          type:
+          - string
+          - 'null'
+          description: 'The only teams to admit: names between commas, or a JSON list.'
+          example: ''
+    PhaseRules:
+      type: object
+      properties:
+        title:
+          type:
+          - string
+          - 'null'
+          default: null
+        description:
+          type:
+          - string
+          - 'null'
+          default: null
+        images_url:
+          type:
+          - string
+          - 'null'
+          description: Where the images are. Only the admitted teams are told, once the phase has opened.
+          default: null
+        opens_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          default: null
+        closes_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          default: null
+        daily_limit:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Submissions for each team in a day of UTC. Null is no limit.
+          default: 5
+          minimum: 0
+        total_limit:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Submissions for each team in all. Null is no limit.
+          default: 100
+          minimum: 0
+        board:
+          $ref: '#/components/schemas/BoardVisibility'
+          default: public
+        metric:
+          type: string
+          description: 'What the board ranks by: `mre_mm`, or a rate such as `sdr_2.0`.'
+          default: mre_mm
+        counts:
+          $ref: '#/components/schemas/CountedSubmission'
+          default: best
+        limits_mm:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The limits of the success detection rate.
+          default:
+          - 2.0
+          - 2.5
+          - 3.0
+          - 4.0
+        per_landmark:
+          type: boolean
+          description: Whether the board gives each landmark's MRE.
+          default: true
+        teams:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The only teams that are admitted; null admits all. Only the organiser is told.
+          default: null
+    PhaseState:
+      type: string
+      enum:
+      - upcoming
+      - open
+      - closed
+    PlacedPoint:
+      type: object
+      description: Further fields are passed over, so that a result's landmark can be sent back as it came.
+      required:
+      - symbol
+      - x
+      - y
+      properties:
+        symbol:
+          type: string
+        x:
+          type: number
+          format: double
+        y:
+          type: number
+          format: double
+    Point:
+      type: object
+      description: 'A position or a vector in pixels: x right, y down, with the centre of the top-left pixel at 0,0.'
+      required:
+      - x
+      - y
+      properties:
+        x:
+          type: number
+          format: double
+        y:
+          type: number
+          format: double
+    PointEdits:
+      type: object
+      properties:
+        landmarks:
+          type: array
+          items:
+            $ref: '#/components/schemas/PlacedPoint'
+          description: Points to move or add. One that is sent where it already lies is confirmed, and loses its flag.
+        remove:
+          type: array
+          items:
+            type: string
+          description: The symbols of points to take away.
+      additionalProperties: false
+    PointMatch:
+      type: object
+      required:
+      - reference
+      - score
+      - status
+      properties:
+        reference:
+          type: array
+          items:
+            type: number
+            format: double
+        moving:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          description: Null if the point has no counterpart.
+        score:
+          type: number
+          format: double
+          description: The correlation of the two surroundings, from 0 to 1.
+        status:
+          $ref: '#/components/schemas/MatchStatus'
+        error_px:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The distance from the truth, if that was given.
     Pose:
       type: object
       description: 'What was done to an upright, right-facing film to give this image: mirrored first, then turned.'
@@ -645,6 +3540,240 @@ components:
           - string
           - 'null'
           description: The path of the job that failed, if the request became one.
+    PublicFigures:
+      type: object
+      required:
+      - mre_mm
+      - sdr
+      properties:
+        mre_mm:
+          $ref: '#/components/schemas/RoundedFigure'
+          description: The mean radial error.
+        sd_mm:
+          oneOf:
+          - $ref: '#/components/schemas/RoundedFigure'
+            description: Over all errors, dividing by N - 1.
+          - type: 'null'
+        sdr:
+          type: object
+          description: The percentage of points within each limit in millimetres.
+          additionalProperties:
+            $ref: '#/components/schemas/RoundedFigure'
+          propertyNames:
+            type: string
+    Quota:
+      type: object
+      description: A team's submissions to one phase. One that was refused, or that ended without ever having a score, is not counted.
+      required:
+      - used_today
+      - used_in_total
+      - resets_at
+      properties:
+        left:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: How many the team may send now. Null is no limit, here and below.
+          minimum: 0
+        left_today:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 0
+        left_in_total:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 0
+        used_today:
+          type: integer
+          format: int32
+          minimum: 0
+        used_in_total:
+          type: integer
+          format: int32
+          minimum: 0
+        resets_at:
+          type: string
+          format: date-time
+          description: When the next day begins.
+    ReadingLevel:
+      type: string
+      description: '`normal` is within one SD of the norm, inclusive.'
+      enum:
+      - low
+      - normal
+      - high
+    Revision:
+      allOf:
+      - $ref: '#/components/schemas/Editor'
+      - type: object
+        required:
+        - revision
+        - created_at
+        - change
+        properties:
+          revision:
+            type: integer
+            format: int32
+            minimum: 0
+          created_at:
+            type: string
+            format: date-time
+          change:
+            type: string
+            description: What changed, in words.
+          approval:
+            oneOf:
+            - $ref: '#/components/schemas/Approval'
+              description: 'It holds only on the last revision: any change voids it.'
+            - type: 'null'
+          approved_with:
+            oneOf:
+            - $ref: '#/components/schemas/Editor'
+              description: What the approval was sent with.
+            - type: 'null'
+      description: A revision in a case's history.
+    RevisionHistory:
+      type: object
+      required:
+      - revisions
+      properties:
+        revisions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Revision'
+    RoundedFigure:
+      type: number
+      format: double
+      description: A figure rounded to 0.01.
+    ScaleEdit:
+      type: object
+      properties:
+        spacing_mm:
+          oneOf:
+          - $ref: '#/components/schemas/SpacingValue'
+          - type: 'null'
+        points:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: number
+              format: double
+          description: Two points of the image, each as `[x, y]`.
+        distance_mm:
+          type:
+          - number
+          - 'null'
+          format: double
+        on_ruler:
+          type: boolean
+          description: The points are on the film's ruler, so lengths are life size.
+      additionalProperties: false
+    ScoreForm:
+      type: object
+      required:
+      - submission
+      - truth
+      properties:
+        submission:
+          allOf:
+          - type: string
+            format: binary
+            description: A file, in the OpenAPI document.
+          - type: object
+            description: The found points, in any landmark format.
+        truth:
+          type: array
+          items:
+            type: string
+            format: binary
+            description: A file, in the OpenAPI document.
+          description: The true points. Several files are raters, and are averaged.
+        spacing_mm:
+          type:
+          - string
+          - 'null'
+          description: Millimetres per pixel, or a file of `image,spacing_mm`. Needed unless the truth states it.
+          example: '0.1'
+        images:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+            format: binary
+            description: A file, in the OpenAPI document.
+          description: Films to draw on, each named as the truth names it.
+        limits_mm:
+          type:
+          - string
+          - 'null'
+          description: The limits of the success detection rate.
+          example: 2,2.5,3,4
+        missing:
+          oneOf:
+          - type: string
+            description: What becomes of true points that the submission lacks, singly or as whole images.
+            enum:
+            - refuse
+            - miss
+            - skip
+          - type: 'null'
+        ignore_extra:
+          type:
+          - boolean
+          - 'null'
+          description: Pass over images, landmarks and films that the truth doesn't have.
+          example: false
+        resamples:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Of the bootstrap intervals; 0 leaves them out.
+          example: 1000
+          minimum: 0
+        seed:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Of the bootstrap intervals.
+          minimum: 0
+        reference:
+          type:
+          - string
+          - 'null'
+          description: Your own label for the job.
+          example: ''
+    Sex:
+      type: string
+      enum:
+      - female
+      - male
+      - other
+    Signature:
+      type: object
+      required:
+      - revision
+      - by
+      properties:
+        revision:
+          type: integer
+          format: int32
+          description: The revision that the clinician looked at. If there is a later one, the answer is 412.
+          minimum: 0
+        by:
+          type: string
+          description: The clinician's name, for the report.
+      additionalProperties: false
     Spacing:
       type: object
       description: Millimetres per pixel along each axis.
@@ -665,6 +3794,270 @@ components:
       - dicom
       - ruler
       - dicom_detector
+    SpacingValue:
+      oneOf:
+      - type: number
+        format: double
+      - type: string
+      - type: object
+        required:
+        - x
+        - y
+        properties:
+          x:
+            type: number
+            format: double
+          y:
+            type: number
+            format: double
+      description: Millimetres per pixel.
+    SubmissionForm:
+      type: object
+      required:
+      - submission
+      properties:
+        submission:
+          allOf:
+          - type: string
+            format: binary
+            description: A file, in the OpenAPI document.
+          - type: object
+            description: Every point of the template, in any landmark format.
+        reference:
+          type:
+          - string
+          - 'null'
+          description: Your own label for it.
+          example: ''
+    SubmissionPage:
+      type: object
+      required:
+      - submissions
+      properties:
+        submissions:
+          type: array
+          items:
+            $ref: '#/components/schemas/TeamSubmission'
+          description: At most 500.
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Null on the last page.
+    SuperimposedFilm:
+      type: object
+      description: A tracing as it stood when the superimposition was asked for.
+      required:
+      - id
+      - revision
+      properties:
+        id:
+          type: string
+          description: Of the detection.
+        revision:
+          type: integer
+          format: int32
+          minimum: 0
+    Superimposition:
+      type: object
+      required:
+      - on
+      - transform
+      - horizontal
+      - placed_sd_mm
+      - landmarks
+      - measurements
+      - warnings
+      properties:
+        on:
+          $ref: '#/components/schemas/SuperimpositionBase'
+        transform:
+          $ref: '#/components/schemas/SuperimpositionTransform'
+        fit:
+          oneOf:
+          - $ref: '#/components/schemas/FitQuality'
+            description: Null on S-N.
+          - type: 'null'
+        horizontal:
+          $ref: '#/components/schemas/Horizontal'
+        placed_sd_mm:
+          type: number
+          format: double
+          description: The error along each axis that was assumed for points placed by hand.
+        landmarks:
+          type: array
+          items:
+            $ref: '#/components/schemas/LandmarkMovement'
+          description: Those that both films have.
+        measurements:
+          type: array
+          items:
+            $ref: '#/components/schemas/MeasurementChange'
+          description: Those that both films have a value for. They don't depend on `on`.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+    SuperimpositionBase:
+      type: string
+      description: What is taken to have stayed still.
+      enum:
+      - sn
+      - cranial_base
+      - maxilla
+      - mandible
+    SuperimpositionRequest:
+      type: object
+      required:
+      - before
+      - after
+      properties:
+        before:
+          type: string
+          description: The id of the earlier film's detection.
+        after:
+          type: string
+          description: The id of the later film's.
+        on:
+          oneOf:
+          - $ref: '#/components/schemas/SuperimpositionBase'
+            description: By default, `sn`.
+          - type: 'null'
+        placed_sd_mm:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The error, along each axis, of a point that a person placed.
+          example: 0.8
+          maximum: 3
+          minimum: 0.05
+        reference:
+          type:
+          - string
+          - 'null'
+          description: Your own label for the job.
+      additionalProperties: false
+    SuperimpositionResult:
+      allOf:
+      - $ref: '#/components/schemas/Superimposition'
+      - type: object
+        required:
+        - before
+        - after
+        properties:
+          before:
+            $ref: '#/components/schemas/SuperimposedFilm'
+          after:
+            $ref: '#/components/schemas/SuperimposedFilm'
+    SuperimpositionTransform:
+      type: object
+      description: Lays the later film on the earlier one. In millimetres it is a turn and a shift.
+      required:
+      - matrix
+      - rotation_deg
+      properties:
+        matrix:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+              format: double
+          description: From the later film's pixels to the earlier one's, as two rows that multiply (x, y, 1).
+        rotation_deg:
+          type: number
+          format: double
+          description: The turn given to the later film, once both are upright and face right; positive is clockwise.
+    Team:
+      type: object
+      required:
+      - id
+      - name
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+    TeamKey:
+      allOf:
+      - $ref: '#/components/schemas/Team'
+      - type: object
+        required:
+        - key
+        properties:
+          key:
+            type: string
+            description: 'Shown only here: the server keeps just its hash.'
+    TeamList:
+      type: object
+      required:
+      - teams
+      properties:
+        teams:
+          type: array
+          items:
+            $ref: '#/components/schemas/Team'
+    TeamResult:
+      allOf:
+      - oneOf:
+        - $ref: '#/components/schemas/PublicFigures'
+        - type: 'null'
+      - type: object
+        required:
+        - accepted
+        properties:
+          accepted:
+            type: boolean
+            description: Always true. While the board is hidden, it is the only field.
+      description: A team's result. It has no room for an image's error, a hint or a further digit.
+    TeamSubmission:
+      type: object
+      description: A submission's job as its team sees it.
+      required:
+      - id
+      - kind
+      - status
+      - team
+      - created_at
+      properties:
+        id:
+          type: string
+        kind:
+          type: string
+          description: Always `submission`.
+        status:
+          $ref: '#/components/schemas/JobStatus'
+        team:
+          type: string
+        reference:
+          type:
+          - string
+          - 'null'
+          description: The team's own label.
+        file:
+          type:
+          - string
+          - 'null'
+          description: The name of the uploaded file.
+        created_at:
+          type: string
+          format: date-time
+        withdrawn:
+          type:
+          - string
+          - 'null'
+          description: The organiser's reason, if the submission is withdrawn.
+        result:
+          oneOf:
+          - $ref: '#/components/schemas/TeamResult'
+            description: Null until it is scored.
+          - type: 'null'
+        error:
+          oneOf:
+          - $ref: '#/components/schemas/Problem'
+            description: Why it has no score.
+          - type: 'null'
     Warning:
       type: object
       required:
@@ -676,6 +4069,39 @@ components:
           description: Stable, like an error's code.
         detail:
           type: string
+    Warp:
+      type: object
+      description: |-
+        With `(u, v) = (p - centre) / radius`, takes `p` to the sum of `coefficients` times these terms:
+        1, u, v, u², uv, v², u³, u²v, uv², v³, and then r² ln r for the distance r from `(u, v)` to each knot.
+      required:
+      - centre
+      - radius
+      - knots
+      - coefficients
+      properties:
+        centre:
+          $ref: '#/components/schemas/Point'
+        radius:
+          type: number
+          format: double
+        knots:
+          type: array
+          items:
+            $ref: '#/components/schemas/Point'
+        coefficients:
+          type: array
+          items:
+            $ref: '#/components/schemas/Point'
+    Withdrawal:
+      type: object
+      properties:
+        reason:
+          type:
+          - string
+          - 'null'
+          description: The team is shown it.
+      additionalProperties: false
   securitySchemes:
     key:
       type: http

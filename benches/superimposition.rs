@@ -1,1 +1,157 @@
-fn main() {}
+//! Structural superimposition on films with a known change, on two patients' films, and against the clock.
+//!
+//! Name `known`, `strangers` or `speed` to run only that part. `train` takes the films that settings are chosen on.
+
+#[path = "../tests/superimposition/follow_up.rs"]
+mod follow_up;
+#[path = "../tests/support/mod.rs"]
+mod support;
+
+use fastrand::Rng;
+use follow_up::{FollowUp, visit};
+use sella::analysis::Analyses;
+use sella::correspond::Stop;
+use sella::error::Result;
+use sella::geometry::{Affine, Point};
+use sella::imaging::{Grey, Pyramid, encode_jpeg};
+use sella::superimpose::Base;
+use sella::tasks::superimpose::{Options, Superimposition, superimpose};
+use serde_json::json;
+use support::films::{self, PublicFilm};
+use support::forms::Traced;
+use support::server::{Form, Server};
+use support::{median, timed};
+
+fn main() {
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
+    let named = |name: &str| std::env::args().any(|argument| argument == name);
+    let films: Vec<_> = match named("train") {
+        true => films::set("isbi2015/train", "isbi2015/train-mean.csv", 0.1),
+        false => films::test1("mean-unseen").into_iter().chain(films::hamedan()).collect(),
+    };
+    let parts = [("known", known as fn(&[PublicFilm])), ("strangers", strangers), ("speed", speed)];
+    for (name, part) in parts {
+        if named(name) || !parts.iter().any(|(name, _)| named(name)) {
+            part(&films);
+        }
+    }
+}
+
+/// Both tracings are given an error of 1 mm along each axis, about that of the detector.
+fn each_base(pair: [&Traced; 2], analyses: &Analyses, random: &mut Rng) -> [Result<Superimposition>; 3] {
+    let (visits, films) = (pair.map(|traced| visit(traced, 1.0, random)), pair.map(|traced| &traced.film));
+    let run = |on| superimpose(&visits, Some(films), Options { on, ..Options::default() }, analyses, Stop::never());
+    Base::STRUCTURAL.map(run)
+}
+
+const CHANGES: [&str; 3] = ["Moved", "Moved, and from another machine", "Moved, and with other shadows"];
+
+fn known(films: &[PublicFilm]) {
+    let (analyses, random) = (Analyses::load(None).unwrap(), &mut Rng::with_seed(1));
+    let mut misses: [[Vec<Option<[f64; 2]>>; 3]; 3] = Default::default();
+    for pair in films.chunks_exact(4) {
+        let (before, stranger) = (pair[0].load(), pair[1].load());
+        for (index, misses) in misses.iter_mut().enumerate() {
+            let mut later = FollowUp::of(&before, random);
+            later.after = match index {
+                0 => later.after,
+                1 => later.after.mirrored().turned(90.0).resized(900.0, 1.1).negative(),
+                _ => shadowed(&later.after, &stranger),
+            };
+            for (misses, outcome) in misses.iter_mut().zip(each_base([&before, &later.after], &analyses, random)) {
+                misses.push(outcome.ok().map(|result| later.miss(&before, &result)));
+            }
+        }
+    }
+    println!("| Later film | On | Pairs | Refused | Median mm | Worst mm | Median degrees | Worst degrees | Target |");
+    println!("|---|---|---|---|---|---|---|---|---|");
+    for (change, misses) in CHANGES.into_iter().zip(misses) {
+        for (on, misses) in Base::STRUCTURAL.into_iter().zip(misses) {
+            let figures = |part: usize| {
+                let values: Vec<_> = misses.iter().flatten().map(|miss| miss[part]).collect();
+                format!("{:.3} | {:.3}", median(values.clone()), values.into_iter().fold(0.0, f64::max))
+            };
+            let (pairs, refused) = (misses.len(), misses.iter().filter(|miss| miss.is_none()).count());
+            let target = if change == CHANGES[2] { "" } else { "0.2, 0.2" };
+            println!(
+                "| {change} | {} | {pairs} | {refused} | {} | {} | {target} |",
+                on.words(),
+                figures(0),
+                figures(1)
+            );
+        }
+    }
+    println!();
+}
+
+/// Two copies 0.6 mm apart, as the two sides of a tipped head are, under a third of another patient's film.
+fn shadowed(own: &Traced, stranger: &Traced) -> Traced {
+    let (width, height, step) = (own.film.width(), own.film.height(), Point::new(0.2, 0.22) / own.spacing.x());
+    let pairs = own.points.iter().zip(&stranger.points).map(|(&from, &to)| (from, to, 1.0));
+    let other = Pyramid::new(&stranger.film).warp(&Affine::fit_similarity(pairs).unwrap(), width, height);
+    let [left, right] =
+        [step, -step].map(|step| Pyramid::new(&own.film).warp(&Affine::translation(step), width, height));
+    let mean = |x, y| ([&left, &right, &other].map(|film| u16::from(film.at(x, y))).iter().sum::<u16>() / 3) as u8;
+    Traced { film: Grey::from_fn(width, height, mean), points: own.points.clone(), spacing: own.spacing }
+}
+
+/// Each film against the two before it.
+fn strangers(films: &[PublicFilm]) {
+    let (analyses, random) = (Analyses::load(None).unwrap(), &mut Rng::with_seed(1));
+    let (mut recent, mut pairs, mut accepted) = (Vec::<Traced>::new(), 0, Vec::new());
+    for film in films {
+        let after = film.load();
+        for before in &recent {
+            pairs += 1;
+            let results = each_base([before, &after], &analyses, random).into_iter().flatten();
+            accepted.extend(results.map(|result| (film.path.file_name().unwrap(), result.on)));
+        }
+        recent.insert(0, after);
+        recent.truncate(2);
+    }
+    println!("| Pairs of two patients | Fits tried | Accepted | Target |\n|---|---|---|---|");
+    println!("| {pairs} | {} | {} {accepted:?} | 0 |\n", 3 * pairs, accepted.len());
+}
+
+/// As a client waits for them, with the decoding of both films and the disk's sync.
+fn speed(films: &[PublicFilm]) {
+    let (server, usual) = (Server::start(), films[0].load());
+    let later = FollowUp::of(&usual, &mut Rng::with_seed(1)).after;
+    println!("| HTTP | Megapixels | Median ms | Target ms |\n|---|---|---|---|");
+    for (times, rounds) in [(1.0, 9), (10.0, 3)] {
+        let height = usual.film.height() as f64 * f64::sqrt(times);
+        let pair = [&usual, &later].map(|traced| traced.resized(height, 1.0));
+        let files = pair.each_ref().map(|traced| encode_jpeg(&traced.film, 85).unwrap());
+        let time = |name: &str, target: f64, work: &dyn Fn() -> u16| {
+            let ms = median((0..rounds).map(|_| timed(|| assert_eq!(work(), 200)).1).collect());
+            println!("| {name} | {:.1} | {ms:.0} | {:.0} |", pair[0].film.pixels().len() as f64 / 1e6, target * times);
+        };
+        let [before, after] = [0, 1].map(|film| {
+            let form = Form::new().file("image", "film.jpg", &files[film]);
+            let form = form.text("spacing_mm", &pair[film].spacing.x().to_string());
+            server.post("/v1/detections?wait=60", &form).json(200)["id"].take()
+        });
+        let start = |on| {
+            server.json("POST", "/v1/superimpositions?wait=60", &json!({"before": before, "after": after, "on": on}))
+        };
+        time("Superimposing on S-N", 20.0, &|| start(Base::Sn).status);
+        for on in Base::STRUCTURAL {
+            time(&format!("Superimposing on {}", on.words()), 100.0, &|| start(on).status);
+        }
+        let get = |job: &serde_json::Value, file| {
+            server.get(&format!("/v1/{}s/{}/{file}", job["kind"].as_str().unwrap(), job["id"].as_str().unwrap())).status
+        };
+        let job = start(Base::CranialBase).json(200);
+        for (file, target) in [("overlay.png", 150.0), ("overlay.svg", 150.0), ("report.pdf", 300.0)] {
+            time(&format!("Its {file}"), target, &|| get(&job, file));
+        }
+        let form = Form::new().file("reference_image", "a.jpg", &files[0]).file("moving_image", "b.jpg", &files[1]);
+        let start = || server.post("/v1/correspondences?wait=60", &form);
+        time("Matching the same films", 300.0, &|| start().status);
+        let job = start().json(200);
+        for file in ["registered.png", "subtraction.png", "edges.png"] {
+            time(&format!("Its {file}"), 300.0, &|| get(&job, file));
+        }
+    }
+    println!("\nThe server's peak memory: {:.0} MB", server.peak_memory_mb());
+}

@@ -24,3 +24,9 @@ CREATE TABLE links (
 );
 CREATE INDEX links_by_job ON links (job_id);
 CREATE INDEX links_by_expiry ON links (expires_at);
+
+-- A superimposition is erased with either of its detections.
+ALTER TABLE jobs ADD COLUMN before_id TEXT REFERENCES jobs (id) ON DELETE CASCADE;
+ALTER TABLE jobs ADD COLUMN after_id TEXT REFERENCES jobs (id) ON DELETE CASCADE;
+CREATE INDEX jobs_by_before ON jobs (before_id) WHERE before_id IS NOT NULL;
+CREATE INDEX jobs_by_after ON jobs (after_id) WHERE after_id IS NOT NULL;

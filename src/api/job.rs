@@ -97,6 +97,8 @@ impl JobView {
 #[serde(untagged)]
 pub enum JobResult {
     Detection(Box<Case>),
+    Correspondence(Box<crate::tasks::correspond::Correspondence>),
+    Superimposition(Box<jobs::superimposition::Output>),
 }
 
 /// The answers of [`submit`], for the OpenAPI document.

@@ -81,7 +81,7 @@ impl Registration {
     /// Equation 10, from 64 grey levels over the overlap, with entropies in bits.
     pub fn inverse_mutual_information(&self) -> Option<f64> {
         let (mut ours, mut theirs, mut joint) = ([0; 64], [0; 64], vec![0; 64 * 64]);
-        for (a, b) in self.overlap().map(|(a, b)| (a / 4, b / 4)) {
+        for (a, b) in self.reference.overlap(&self.laid).map(|(a, b)| (a / 4, b / 4)) {
             ours[a] += 1;
             theirs[b] += 1;
             joint[a * 64 + b] += 1;
@@ -94,37 +94,10 @@ impl Registration {
         (information > 1e-9).then(|| 1.0 / information)
     }
 
-    /// The two grey levels of each pixel that both images show.
-    fn overlap(&self) -> impl Iterator<Item = (usize, usize)> {
-        let pairs = self.reference.values.iter().zip(&self.laid.values).filter(|(_, laid)| **laid >= 0.0);
-        pairs.map(|(&a, &b)| (level(a), level(b)))
-    }
-
     fn changes(&self, shade: impl Fn(f32) -> f32) -> Grey {
-        // Each grey level of the laid image becomes the reference's level of the same rank (histogram matching).
-        let (mut ours, mut theirs) = ([0; 256], [0; 256]);
-        for (a, b) in self.overlap() {
-            ours[a] += 1;
-            theirs[b] += 1;
-        }
-        let (mut own, mut passed, mut rank) = (0, ours[0], 0);
-        let matched = theirs.map(|count: usize| {
-            while own < 255 && passed <= rank + count / 2 {
-                own += 1;
-                passed += ours[own];
-            }
-            rank += count;
-            own as f32
-        });
-        Grey::from_fn(self.laid.width, self.laid.height, |x, y| {
-            let laid = self.laid.at(x, y);
-            (shade(if laid < 0.0 { 0.0 } else { matched[level(laid)] - self.reference.at(x, y) }) + 0.5) as u8
-        })
+        let laid = self.laid.clone().exposed_as(&self.reference);
+        laid.with(&self.reference, |laid, own| shade(if laid < 0.0 { 0.0 } else { laid - own })).to_grey()
     }
-}
-
-fn level(value: f32) -> usize {
-    usize::from((value + 0.5) as u8)
 }
 
 #[cfg(test)]

@@ -26,6 +26,19 @@ pub struct Tie {
     pub precision: [f64; 3],
 }
 
+impl Tie {
+    /// The square of the miss at `image`, in SDs. No tie is taken to be better than a fiftieth of a `pixel`.
+    pub fn square_miss(&self, image: Point, pixel: f64) -> f64 {
+        let (Point { x, y }, [xx, xy, yy]) = (image - self.to, self.precision);
+        xx * x * x + 2.0 * xy * x * y + yy * y * y + (xx + yy) * (0.02 * pixel).powi(2)
+    }
+
+    /// Its say in a robust fit, which it starts to lose at a miss of `tolerance`.
+    pub fn weight(&self, image: Point, tolerance: f64) -> f64 {
+        (1.0 + self.square_miss(image, 0.0) / (self.precision[0] + self.precision[2]) / tolerance.powi(2)).powi(-2)
+    }
+}
+
 /// How far each part of a warp is expected to move a point, as a share of its radius. The fit is damped to match.
 #[derive(Clone, Copy)]
 pub struct Freedom {
@@ -77,10 +90,7 @@ pub struct Fitter {
 impl Fitter {
     /// The spline has `grid` by `grid` knots over the points, so a fit costs time in proportion to their number.
     pub fn new(points: impl Iterator<Item = Point> + Clone, grid: usize) -> Self {
-        let corner = |pick: fn(f64, f64) -> f64| {
-            points.clone().reduce(|a, b| Point::new(pick(a.x, b.x), pick(a.y, b.y))).unwrap_or_default()
-        };
-        let (low, high) = (corner(f64::min), corner(f64::max));
+        let [low, high] = Point::bounds(points.clone()).unwrap_or_default();
         let half = Point::new((high.x - low.x).max(8.0), (high.y - low.y).max(8.0)) / 2.0;
         let radius = half.x.max(half.y);
         let along = |index: usize| (2.0 * index as f64 / (grid - 1) as f64 - 1.0) / radius;

@@ -53,6 +53,16 @@ impl Affine {
         Self { x, y, ..Self::IDENTITY }.taking(self.shift, Point::default())
     }
 
+    /// As two rows that multiply (x, y, 1).
+    pub fn rows(&self) -> [[f64; 3]; 2] {
+        [[self.x.x, self.y.x, self.shift.x], [self.x.y, self.y.y, self.shift.y]]
+    }
+
+    pub fn from_rows([top, bottom]: [[f64; 3]; 2]) -> Self {
+        let [x, y, shift] = [0, 1, 2].map(|column| Point::new(top[column], bottom[column]));
+        Self { x, y, shift }
+    }
+
     /// Negative if the transform mirrors.
     pub fn determinant(&self) -> f64 {
         self.x.cross(self.y)

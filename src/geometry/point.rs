@@ -22,6 +22,13 @@ impl Point {
         sum / count
     }
 
+    /// The top-left and bottom-right corners of the box about some points.
+    pub fn bounds(points: impl IntoIterator<Item = Self>) -> Option<[Self; 2]> {
+        points.into_iter().map(|point| [point; 2]).reduce(|[low, high], [at, _]| {
+            [Self::new(low.x.min(at.x), low.y.min(at.y)), Self::new(high.x.max(at.x), high.y.max(at.y))]
+        })
+    }
+
     pub fn dot(self, other: Self) -> f64 {
         self.x * other.x + self.y * other.y
     }

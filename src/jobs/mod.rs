@@ -3,6 +3,7 @@
 mod attempt;
 pub mod correspondence;
 pub mod detection;
+mod drawing;
 mod kind;
 mod pool;
 mod queue;

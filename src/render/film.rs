@@ -1,9 +1,11 @@
 //! A film as an element of an SVG picture.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use image::RgbImage;
+use image::codecs::jpeg::JpegEncoder;
 use maud::{Markup, html};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::Point;
 use crate::imaging::{Grey, encode_jpeg};
 
@@ -32,10 +34,22 @@ pub fn part(film: &Grey, corners: [Point; 2], max_side: usize) -> Result<Markup>
     element(&Grey::new(width, height, pixels), xs.start, ys.start, step)
 }
 
+/// As [`whole`], for a colour picture.
+pub fn colour(picture: &RgbImage) -> Result<Markup> {
+    let mut jpeg = Vec::new();
+    JpegEncoder::new_with_quality(&mut jpeg, QUALITY).encode_image(picture).map_err(Error::internal)?;
+    Ok(placed(&jpeg, [0, 0], [picture.width() as usize, picture.height() as usize]))
+}
+
+const QUALITY: u8 = 85;
+
 fn element(grey: &Grey, left: usize, top: usize, step: usize) -> Result<Markup> {
-    let data = BASE64_STANDARD.encode(encode_jpeg(grey, 85)?);
-    Ok(html! {
-        image x=(left as f64 - 0.5) y=(top as f64 - 0.5) width=(grey.width() * step) height=(grey.height() * step)
-            preserveAspectRatio="none" href={ "data:image/jpeg;base64," (maud::PreEscaped(data)) } {}
-    })
+    Ok(placed(&encode_jpeg(grey, QUALITY)?, [left, top], [grey.width() * step, grey.height() * step]))
+}
+
+fn placed(jpeg: &[u8], [left, top]: [usize; 2], [width, height]: [usize; 2]) -> Markup {
+    html! {
+        image x=(left as f64 - 0.5) y=(top as f64 - 0.5) width=(width) height=(height) preserveAspectRatio="none"
+            href={ "data:image/jpeg;base64," (maud::PreEscaped(BASE64_STANDARD.encode(jpeg))) } {}
+    }
 }

@@ -29,6 +29,9 @@ pub enum MarkKind {
     Found,
     Doubtful,
     Placed,
+    /// On the two films of a superimposition.
+    Earlier,
+    Later,
 }
 
 impl Overlay {
@@ -44,9 +47,7 @@ impl Overlay {
 
     /// The top-left and bottom-right corners of the box about the marks.
     pub fn bounds(&self) -> Option<[Point; 2]> {
-        self.marks.iter().map(|mark| [mark.at; 2]).reduce(|[low, high], [at, _]| {
-            [Point::new(low.x.min(at.x), low.y.min(at.y)), Point::new(high.x.max(at.x), high.y.max(at.y))]
-        })
+        Point::bounds(self.marks.iter().map(|mark| mark.at))
     }
 
     /// `pen` is the width of a line. Dots and labels grow with it.
@@ -114,19 +115,21 @@ impl MarkKind {
         html! {
             g fill=(self.colour()) stroke="#000" stroke-width=(short(pen * 0.5)) {
                 @match self {
-                    Self::Found => circle cx=(x) cy=(y) r=(r) {},
-                    Self::Placed => rect x=(short(x - r)) y=(short(y - r)) width=(2.0 * r) height=(2.0 * r) {},
+                    Self::Found | Self::Later => circle cx=(x) cy=(y) r=(r) {},
+                    Self::Placed | Self::Earlier => rect x=(short(x - r)) y=(short(y - r)) width=(2.0 * r) height=(2.0 * r) {},
                     Self::Doubtful => path d=(triangle) {},
                 }
             }
         }
     }
 
-    fn colour(self) -> &'static str {
+    pub fn colour(self) -> &'static str {
         match self {
             Self::Found => "#4ade80",
             Self::Doubtful => "#fb923c",
             Self::Placed => "#fde047",
+            Self::Earlier => "#ffa01e",
+            Self::Later => "#45b8ff",
         }
     }
 }

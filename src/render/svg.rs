@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{ExtendedColorType, ImageEncoder};
+use image::{ExtendedColorType, ImageEncoder, Rgb, RgbImage};
 use maud::{Markup, html};
 use resvg::tiny_skia::{IntSize, Pixmap, Transform};
 use resvg::usvg::{self, fontdb};
@@ -33,6 +33,13 @@ pub fn to_png(svg: &str, scale: f32) -> Result<Vec<u8>> {
 pub fn to_png_over(svg: &str, film: &Grey) -> Result<Vec<u8>> {
     let size = IntSize::from_wh(film.width() as u32, film.height() as u32).ok_or_else(no_area)?;
     let backdrop: Vec<[u8; 4]> = film.pixels().iter().map(|&grey| [grey, grey, grey, 255]).collect();
+    draw(&parse(svg)?, backdrop.into_flattened(), size)
+}
+
+/// As [`to_png_over`], on a colour picture.
+pub fn to_png_over_colour(svg: &str, picture: &RgbImage) -> Result<Vec<u8>> {
+    let size = IntSize::from_wh(picture.width(), picture.height()).ok_or_else(no_area)?;
+    let backdrop: Vec<[u8; 4]> = picture.pixels().map(|&Rgb([red, green, blue])| [red, green, blue, 255]).collect();
     draw(&parse(svg)?, backdrop.into_flattened(), size)
 }
 

@@ -13,6 +13,7 @@ pub mod keys;
 pub mod landmarks;
 pub mod scores;
 mod sql;
+pub mod superimpositions;
 
 use std::path::Path;
 use std::time::Duration;

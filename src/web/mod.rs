@@ -1,5 +1,4 @@
 //! The web pages. They are compiled in, and fetch nothing from outside.
 
-pub mod change;
 pub mod editor;
 pub mod leaderboard;

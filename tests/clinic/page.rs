@@ -148,8 +148,8 @@ fn an_allowed_site_frames_a_link_and_the_list_compares_a_patients_films() {
     let (after, before, _other) = (dated("2022-01-01"), dated("2020-01-01"), Film::upload(&server, &film_form()));
     browser.open(&server.url);
     browser.text("#film-rows");
-    let compare = browser.eval("[...document.querySelectorAll('a[href^=change]')].map(link => link.search)");
-    assert_eq!(compare, json!([format!("?before={}&after={}", before.id, after.id)]));
+    let compare = browser.eval("[...document.querySelectorAll('a[href*=before]')].map(link => link.hash)");
+    assert_eq!(compare, json!([format!("#before={}&after={}", before.id, after.id)]));
 
     let link: Value = after.post("/links", json!({})).json(201);
     browser.open(&format!("{}/docs/", site.url));

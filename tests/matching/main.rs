@@ -8,6 +8,7 @@ mod commands;
 mod inputs;
 mod methods;
 mod real;
+mod routes;
 
 use sella::correspond::Stop;
 use sella::correspond::pixels::Plane;

@@ -31,7 +31,7 @@ pub fn hamedan() -> Vec<PublicFilm> {
     set("hamedan/images", "hamedan/mean.csv", 0.127)
 }
 
-fn set(folder: &str, labels: &str, spacing: f64) -> Vec<PublicFilm> {
+pub fn set(folder: &str, labels: &str, spacing: f64) -> Vec<PublicFilm> {
     let film = |tracing: landmarks::Tracing| PublicFilm {
         path: reference("data").join(folder).join(tracing.name),
         points: tracing.points.into_iter().map(Option::unwrap).collect(),

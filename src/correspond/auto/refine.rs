@@ -2,7 +2,6 @@
 
 use super::level::Evidence;
 use crate::correspond::warp::{Fitter, Freedom, Tie, Warp};
-use crate::geometry::Point;
 
 /// What a round may change.
 #[derive(Clone, Copy)]
@@ -27,10 +26,8 @@ pub fn refit(evidence: &Evidence, warp: &Warp, model: Model) -> Option<Warp> {
     for tolerance in model.tolerances {
         let (mut weights, mut squares, mut count) = (Vec::with_capacity(ties.len()), 0.0, 0.0);
         for (tie, &image) in ties.iter().zip(&images) {
-            let (square, strength) = (square_miss(tie, image), tie.precision[0] + tie.precision[2]);
-            let weight = (1.0 + square / strength / (tolerance * evidence.pixel).powi(2)).powi(-2);
-            (squares, count) =
-                (squares + weight * (square + strength * (0.02 * evidence.pixel).powi(2)), count + weight);
+            let weight = tie.weight(image, tolerance * evidence.pixel);
+            (squares, count) = (squares + weight * tie.square_miss(image, evidence.pixel), count + weight);
             weights.push(weight);
         }
         // The misses give the precisions their scale, so noisy images get a stiffer warp. Patches overlap and share
@@ -45,9 +42,4 @@ pub fn refit(evidence: &Evidence, warp: &Warp, model: Model) -> Option<Warp> {
 /// The ties that `warp` meets within a pixel of the level.
 pub fn agreeing<'a>(evidence: &'a Evidence, warp: &'a Warp) -> impl Iterator<Item = &'a Tie> {
     evidence.ties.iter().filter(|tie| warp.apply(tie.from).distance(tie.to) < evidence.pixel)
-}
-
-fn square_miss(tie: &Tie, image: Point) -> f64 {
-    let (Point { x, y }, [xx, xy, yy]) = (image - tie.to, tie.precision);
-    xx * x * x + 2.0 * xy * x * y + yy * y * y
 }

@@ -1,5 +1,6 @@
 mod filter;
 mod kernel;
+mod lay;
 
 pub use self::kernel::weighted_sums;
 use crate::geometry::{Affine, Point};

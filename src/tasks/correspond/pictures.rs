@@ -20,6 +20,9 @@ pub enum Picture {
     Edges,
 }
 
+/// Drawing takes about 16 bytes a pixel.
+const MAX_MEGAPIXELS: usize = 50;
+
 /// Draws a picture of an earlier result from the same two files.
 pub fn picture(reference: &[u8], moving: &[u8], result: &Correspondence, picture: Picture) -> Result<Vec<u8>> {
     let (reference, moving) = decode_pair(reference, moving)?;
@@ -31,6 +34,10 @@ impl Picture {
         let transform = result.transform.as_ref().ok_or_else(|| {
             Error::new(Code::NoMatch, "a picture needs a transform: match at least 3 points that are not on one line")
         })?;
+        if reference.pixels().len().max(moving.pixels().len()) > MAX_MEGAPIXELS * 1_000_000 {
+            let detail = format!("pictures are drawn of up to {MAX_MEGAPIXELS} megapixels: reduce the images");
+            return Err(Error::new(Code::TooLarge, detail));
+        }
         let registration = Registration::new(reference, moving, |point| transform.apply(point), 1.0);
         match self {
             Self::Registered => encode_png(&registration.image()),

@@ -57,13 +57,10 @@ pub struct Merit {
 
 impl Transform {
     pub(super) fn new(affine: Affine, elastic: Option<Warp>) -> Self {
-        let Affine { x, y, shift } = affine;
-        let matrix = [[x.x, y.x, shift.x], [x.y, y.y, shift.y]];
-        Self { matrix, rotation_deg: affine.radians().to_degrees(), scale: affine.scale(), elastic }
+        Self { matrix: affine.rows(), rotation_deg: affine.radians().to_degrees(), scale: affine.scale(), elastic }
     }
 
     pub fn apply(&self, point: Point) -> Point {
-        let [x, y] = self.matrix.map(|[a, b, shift]| a * point.x + b * point.y + shift);
-        self.elastic.as_ref().map_or(Point::new(x, y), |warp| warp.apply(point))
+        self.elastic.as_ref().map_or_else(|| Affine::from_rows(self.matrix).apply(point), |warp| warp.apply(point))
     }
 }

@@ -18,7 +18,7 @@ pub use self::approval::Approval;
 pub use self::correct::{Calibration, PlacedPoint, PointEdits, calibrate, edit_points, set_warning};
 pub use self::patient::Patient;
 pub use self::pictures::{overlay, overlay_png, overlay_svg};
-pub use self::report::{ReportDetails, letterhead, report_pdf};
+pub use self::report::{ReportDetails, parts as report_parts, report_pdf};
 pub use self::table::{CSV_HEADER, csv, csv_rows};
 pub use self::tracing::{from_tracing, known_tracings, trace};
 pub use self::training::for_training;
@@ -81,7 +81,7 @@ fn traced_points(detection: &Detection) -> Vec<Option<TracedPoint>> {
     catalog::ALL.iter().map(|known| found(known.symbol).map(traced)).collect()
 }
 
-fn half_axes(ellipse: Ellipse) -> [Point; 2] {
+pub(super) fn half_axes(ellipse: Ellipse) -> [Point; 2] {
     let turn = Affine::similarity(1.0, ellipse.angle_deg.to_radians());
     [turn.x * ellipse.semi_major_px, turn.y * ellipse.semi_minor_px]
 }

@@ -4,7 +4,10 @@ import { fill, html, sentence, svg } from "./dom.js";
 
 /** @import {Analysis, Case, Measurement, Row} from "./types.js" */
 
-const UNITS = { deg: "°", mm: "\u00a0mm", percent: "%", ratio: "" };
+export const UNITS = { deg: "°", mm: "\u00a0mm", percent: "%", ratio: "" };
+
+/** With a true minus sign, and never on a zero. @type {(amount: number, unit: Measurement["unit"]) => string} */
+export const rounded = (amount, unit) => amount.toFixed(unit === "ratio" ? 2 : 1).replace(/^-(?=[0.]+$)/, "").replace("-", "−");
 
 /**
  * @param {Case} result
@@ -45,9 +48,8 @@ export function showAnalysis(result, shown, { choose, supply }) {
  * @param {((missing: string[]) => unknown) | undefined} supply
  */
 function row(entry, { value, sd, unit, review, missing }, supply) {
-  const digits = unit === "ratio" ? 2 : 1;
   /** @param {number} amount */
-  const number = (amount) => amount.toFixed(digits).replace(/^-(?=[0.]+$)/, "").replace("-", "−");
+  const number = (amount) => rounded(amount, unit);
   const caution = review || entry.borderline;
   const cure = missing?.every((name) => name === "spacing") ? "Set the scale" : "Place points";
   return html(

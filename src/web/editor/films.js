@@ -50,7 +50,7 @@ function row(film) {
   const name = patient.patient_name ?? patient.patient_id ?? "Unnamed patient";
   const [state, tone] = approval ? ["Approved", "good"] : STATES[film.status];
   const before = earlier(film);
-  const compare = before && html("a", { class: "button quiet", href: `change?before=${before.id}&after=${film.id}` }, "Compare");
+  const compare = before && html("a", { class: "button quiet", href: `#before=${before.id}&after=${film.id}` }, "Compare");
   return html(
     "tr",
     {},

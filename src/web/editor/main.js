@@ -1,16 +1,19 @@
-// Shows the list of films, or the film that the address names: #film=ID, with &token=TOKEN for a link.
+// Shows the list of films, or what the address names: #film=ID, with &token=TOKEN for a link, or #before=ID&after=ID.
 
+import { closeComparison, openComparison } from "./comparison.js";
 import { explain, fill, find } from "./dom.js";
 import { closeEditor, openEditor } from "./editor.js";
 import { showFilms } from "./films.js";
 
 async function route() {
   const place = new URLSearchParams(location.hash.slice(1));
-  const id = place.get("film");
+  const [id, before, after] = ["film", "before", "after"].map((name) => place.get(name));
   find("#toast").hidden = true;
-  find("#films").hidden = Boolean(id);
+  find("#films").hidden = Boolean(id || (before && after));
   closeEditor();
-  await (id ? openEditor(id, place.get("token")) : showFilms());
+  closeComparison();
+  if (id) await openEditor(id, place.get("token"));
+  else await (before && after ? openComparison(before, after) : showFilms());
 }
 
 // Whatever fails and isn't handled on the spot stays on the screen until it is dismissed.

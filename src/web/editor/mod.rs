@@ -1,4 +1,4 @@
-//! The clinic's page: a list of films, and the editor. `main.js` is where its script starts.
+//! The clinic's page: a list of films, the editor, and the comparison of two films. `main.js` is where its script starts.
 
 pub const PAGE: &str = include_str!("index.html");
 
@@ -24,5 +24,6 @@ macro_rules! assets {
 #[rustfmt::skip]
 const ASSETS: &[(&str, &str)] = assets![
     "icon.svg", "style.css", "editor.css", "main.js", "api.js", "dom.js", "films.js", "film.js", "editor.js", "view.js",
-    "gestures.js", "tracing.js", "points.js", "analysis.js", "record.js", "dialogs.js", "downloads.js"
+    "gestures.js", "tracing.js", "points.js", "analysis.js", "record.js", "dialogs.js", "downloads.js",
+    "comparison.css", "comparison.js", "changes.js"
 ];

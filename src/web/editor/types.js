@@ -64,6 +64,16 @@
  *
  * @typedef {Job & {case: {patient: Patient, revision: number | null, approval: Approval | null}}} ListedJob
  *
+ * @typedef {{name: string, within_uncertainty: boolean, review: boolean}} Compared
+ *
+ * @typedef {object} Superimposition
+ * @property {{agreement: number} | null} fit
+ * @property {"frankfort" | "film"} horizontal
+ * @property {number} placed_sd_mm
+ * @property {(Compared & {symbol: string} & Record<"forward_mm" | "down_mm" | "distance_mm" | "uncertainty_mm", number>)[]} landmarks
+ * @property {(Compared & Pick<Measurement, "id" | "unit"> & Record<"before" | "after" | "change" | "uncertainty", number>)[]} measurements
+ * @property {{code: string, detail: string}[]} warnings
+ *
  * @typedef {object} Revision
  * @property {number} revision
  * @property {string} created_at

@@ -147,7 +147,7 @@ async fn draw(
 }
 
 /// The file is named by the job, so that no header holds anything of the patient.
-fn file(job: &Job, name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
+pub fn file(job: &Job, name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
     let disposition = format!("inline; filename=\"{}-{name}\"", job.id);
     ([(CONTENT_TYPE, media_type), (CONTENT_DISPOSITION, &disposition)], bytes).into_response()
 }

@@ -14,6 +14,7 @@ use utoipa::openapi::path::{Parameter, ParameterBuilder, ParameterIn};
 use utoipa::{IntoParams, PartialSchema};
 use utoipa_axum::router::OpenApiRouter;
 
+pub use self::downloads::file;
 use crate::api::App;
 use crate::api::job::JobView;
 use crate::error::Result;

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use maud::html;
 
+use super::parts::{decimal, number, with_unit};
 use crate::analysis::{AnalysisResult, AnalysisRow, Measurement, Unit};
 use crate::landmarks::catalog;
 use crate::render::report::{AMBER, Cell, Column, INK, MUTED, RED, Report, Style, Table, deviation_bar};
@@ -72,8 +73,7 @@ fn cells(row: &AnalysisRow, measurement: &Measurement, value: f64) -> Vec<Cell> 
         ..=2.0 => AMBER,
         _ => RED,
     };
-    let number = |value: f64| decimal(value, if measurement.unit == Unit::Ratio { 3 } else { 1 });
-    let space = if measurement.unit == Unit::Mm { " " } else { "" };
+    let number = |value: f64| number(value, measurement.unit);
     let norm = row.norm.zip(row.norm_sd).map(|(mean, sd)| format!("{} ± {}", number(mean), number(sd)));
     let error = measurement.sd.zip(row.norm_sd).map(|(sd, norm_sd)| sd / norm_sd);
     let (muted, doubt) = (Style { colour: MUTED, ..Style::BODY }, Style { colour: AMBER, ..Style::SMALL });
@@ -81,20 +81,11 @@ fn cells(row: &AnalysisRow, measurement: &Measurement, value: f64) -> Vec<Cell> 
     let note = row.note.clone().map(|note| (note, if measurement.review { doubt } else { Style::SMALL }));
     vec![
         Cell::new(&row.name, Style::BODY),
-        Cell::new(
-            format!("{}{space}{}", number(value), measurement.unit.symbol()),
-            Style { colour, bold: true, ..muted },
-        ),
+        Cell::new(with_unit(value, measurement.unit), Style { colour, bold: true, ..muted }),
         Cell::new(measurement.sd.map(|sd| format!("±{}", number(sd))).unwrap_or_default(), muted),
         Cell::new(norm.unwrap_or_default(), Style::BODY),
         Cell::new(row.deviation.map(|deviation| decimal(deviation, 1)).unwrap_or_default(), muted),
         Cell::Drawing(row.deviation.map_or(html! {}, |deviation| deviation_bar(deviation, error, colour, BAR_WIDTH))),
         Cell::Text(reading.into_iter().chain(note).collect()),
     ]
-}
-
-/// With a true minus sign, which is harder to overlook, and never on a zero.
-fn decimal(value: f64, places: usize) -> String {
-    let digits = format!("{:.places$}", value.abs());
-    if value < 0.0 && digits.contains(|c| ('1'..='9').contains(&c)) { format!("−{digits}") } else { digits }
 }

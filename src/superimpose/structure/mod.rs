@@ -1,0 +1,85 @@
+//! Aligning two films on the image of one region. The landmarks say only where to look: a search over turns and
+//! shifts gives a few starts, and from each, small patches are placed one by one and vote for a transform.
+
+mod search;
+mod strips;
+mod vote;
+
+use self::strips::Strips;
+use self::vote::Vote;
+use super::{Base, Head};
+use crate::correspond::Stop;
+use crate::error::{Code, Error, Result};
+use crate::geometry::Affine;
+use crate::imaging::{Grey, MAX_DISAGREEMENT};
+
+/// A rigid alignment that the images bear out.
+#[derive(Clone, Debug)]
+pub struct Fit {
+    /// From the later film's frame to the earlier one's.
+    pub to_before: Affine,
+    /// `to_before`, moved by one SD of each independent part of its error.
+    pub variants: [Affine; 4],
+    /// The share of the region's patches that lie where the fit puts them.
+    pub agreement: f64,
+    /// The structure's size on the later film over that on the earlier. Measured as a check, and never applied.
+    pub scale: f64,
+    pub scale_sd: f64,
+    /// At the middle of the region.
+    pub sd_mm: f64,
+    pub sd_deg: f64,
+}
+
+/// The least [`Vote::strength`]. Pairs of two patients in the training sets stay below it.
+const CREDIBLE: f64 = 0.15;
+/// A turn of this much about the cranial base moves the chin by a millimetre.
+const MAX_SD_DEG: f64 = 0.5;
+
+pub fn fit(base: Base, films: [&Grey; 2], heads: &[Head; 2], stop: Stop) -> Result<Fit> {
+    let refuse = |cause: String, cure: &str| {
+        Err(Error::new(Code::NotComparable, format!("the image of {} {cause}: {cure}", base.words())))
+    };
+    let [back, front] = base.ends();
+    let strips = Strips::cut(base, films, heads)?;
+    let mut votes = Vec::new();
+    for negative in [false, true] {
+        stop.check()?;
+        let (starts, level) = (search::starts(&strips, negative), strips.level(2, negative));
+        votes.extend(starts.into_iter().filter_map(|start| Some((Vote::settled(&level, start)?, negative))));
+        // Then the other polarity has no chance.
+        if votes.iter().any(|(vote, _)| vote.agreement() > 0.6) {
+            break;
+        }
+    }
+    votes.sort_by(|a, b| a.0.strength().total_cmp(&b.0.strength()));
+    let Some((best, negative)) = votes.pop().filter(|(vote, _)| vote.strength() >= CREDIBLE) else {
+        let cure = format!("check that the films are one patient's, both spacings, {back} and {front}; or use S-N");
+        return refuse("doesn't match between the films".into(), &cure);
+    };
+    if votes.iter().any(|(other, _)| other.rivals(&best)) {
+        return refuse("fits in two ways, as if a part of it had moved".into(), "superimpose on something else");
+    }
+
+    stop.check()?;
+    let finer = Vote::settled(&strips.level(1, negative), best.transform);
+    let finer = finer.filter(|finer| finer.agreement() > 0.5 * best.agreement() && finer.sd_deg() < best.sd_deg());
+    let (agreement, vote) = (best.agreement(), finer.unwrap_or(best));
+    let scale = vote.transform.scale();
+    if (scale - 1.0).abs() > MAX_DISAGREEMENT {
+        let cause = format!("is {:.1}% of its earlier size on the later film", 100.0 * scale);
+        return refuse(cause, "bone doesn't stretch, so check both spacings");
+    }
+    if vote.sd_deg() > MAX_SD_DEG {
+        return refuse("has too little in common to fix the turn".into(), "use sharper films, or S-N");
+    }
+    let to_before = |rigid: Affine| strips.axes[1].inverse().then(&rigid.inverse()).then(&strips.axes[0]);
+    Ok(Fit {
+        to_before: to_before(vote.rigid()),
+        variants: vote.variants().map(to_before),
+        agreement,
+        scale,
+        scale_sd: vote.scale_sd(),
+        sd_mm: vote.sd_mm(),
+        sd_deg: vote.sd_deg(),
+    })
+}

@@ -1,0 +1,56 @@
+// The two tables of a superimposition.
+
+import { UNITS, rounded } from "./analysis.js";
+import { fill, html } from "./dom.js";
+
+/**
+ * @import {Measurement, Superimposition} from "./types.js"
+ * @typedef {{within_uncertainty: boolean, review: boolean}} Verdict
+ */
+
+/** @param {Superimposition} result */
+export function showChanges({ landmarks, measurements, horizontal, placed_sd_mm, fit }) {
+  const limit =
+    "Errors of the landmarks and of the alignment stay within the ± 95 times in 100, so a smaller change may be error alone. " +
+    `A point placed by hand is given an SD of ${placed_sd_mm} mm. Errors of scale and of the head's posture are left out.`;
+  const along = horizontal === "frankfort" ? "the earlier film's Frankfort plane" : "the edge of the earlier film";
+  const moved = landmarks.map((point) =>
+    row(point.symbol, `${point.name} (${point.symbol})`, "mm", [point.forward_mm, point.down_mm, point.distance_mm, point.uncertainty_mm], point),
+  );
+  const changed = measurements.map((value) =>
+    row(value.id, value.name, value.unit, [value.before, value.after, value.change, value.uncertainty], value),
+  );
+  table("#movements", ["Landmark", "Forward", "Down", "Distance"], moved, [`Forward is along ${along}. Negative is backward, or up.`, limit]);
+  table("#changes", ["Measurement", "Earlier", "Later", "Change"], changed, ["Measurements don't depend on what the films are aligned on.", limit]);
+  fill("#fit-quality", fit && `${Math.round(100 * fit.agreement)}% of the dotted region matches`);
+}
+
+/** @type {(selector: string, titles: string[], rows: HTMLElement[], notes: string[]) => void} */
+function table(selector, titles, rows, notes) {
+  const heads = titles.map((title, index) => html("th", { class: index ? "number" : "" }, title));
+  fill(
+    selector,
+    html("table", {}, html("thead", {}, html("tr", {}, ...heads)), html("tbody", {}, ...rows)),
+    html("footer", {}, ...notes.map((note) => html("small", {}, note))),
+  );
+}
+
+/** @type {(key: string, name: string, unit: Measurement["unit"], values: number[], verdict: Verdict) => HTMLElement} */
+function row(key, name, unit, [first, second, result, uncertainty], { within_uncertainty, review }) {
+  /** @param {number} amount */
+  const text = (amount) => rounded(amount, unit) + UNITS[unit];
+  return html(
+    "tr",
+    { "data-row": key, class: within_uncertainty ? "within" : "beyond" },
+    html(
+      "th",
+      { scope: "row" },
+      name,
+      within_uncertainty && html("small", {}, "Within the uncertainty"),
+      review && html("small", { class: "caution" }, "Rests on a doubtful point"),
+    ),
+    html("td", { class: "number" }, text(first)),
+    html("td", { class: "number" }, text(second)),
+    html("td", { class: "number" }, html("span", { class: "value" }, text(result)), html("small", {}, `± ${rounded(uncertainty, unit)}`)),
+  );
+}

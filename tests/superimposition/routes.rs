@@ -1,0 +1,133 @@
+use serde_json::{Value, json};
+
+use super::*;
+use crate::support::server::{Reply, Server};
+
+fn start(client: &Client, [before, after]: &[String; 2], on: &str) -> Reply {
+    let body = json!({"before": before, "after": after, "on": on, "reference": "Label-7719"});
+    client.json("POST", "/v1/superimpositions?wait=60", &body)
+}
+
+fn path(job: &Value, file: &str) -> String {
+    format!("/v1/superimpositions/{}/{file}", job["id"].as_str().unwrap())
+}
+
+fn own_path(job: &Value) -> String {
+    format!("/v1/jobs/{}", job["id"].as_str().unwrap())
+}
+
+#[test]
+fn a_job_gives_the_tasks_result_and_keeps_the_revisions_that_it_compared() {
+    let server = Server::start();
+    let ids = upload_pair(&server);
+    let job = start(&server, &ids, "S-N").json(200);
+    assert_eq!(
+        (&job["kind"], &job["result"]["after"]),
+        (&json!("superimposition"), &json!({"id": ids[1], "revision": 0}))
+    );
+    let result: Superimposition = serde_json::from_value(job["result"].clone()).unwrap();
+    assert!(
+        (landmark(&result, "Pog").distance_mm - landmark(&on_sn(&visits()).unwrap(), "Pog").distance_mm).abs() < 0.02
+    );
+    assert_eq!(warnings(&result), [""; 0]);
+    let svg = server.get(&path(&job, "overlay.svg")).text();
+    assert!(svg.contains("On S-N at Sella") && svg.contains("Later, 2022-09-15"));
+
+    let moved = json!({"landmarks": [{"symbol": "Pog", "x": 500, "y": 700}]});
+    server.json("PATCH", &format!("/v1/detections/{}/landmarks", ids[0]), &moved).json(200);
+    let stale: Superimposition =
+        serde_json::from_value(server.get(&own_path(&job)).json(200)["result"].take()).unwrap();
+    assert_eq!((warnings(&stale), &stale.landmarks), (vec!["outdated"], &result.landmarks));
+    assert_eq!(start(&server, &ids, "sn").json(200)["result"]["before"]["revision"], 1);
+}
+
+#[test]
+fn the_overlay_is_grey_where_nothing_moved_whatever_the_polarity() {
+    let (server, (before, later)) = (Server::start(), pair());
+    let ids = [upload(&server, &before.negative(), &[]), upload(&server, &later.after.mirrored(), &[])];
+    let job = start(&server, &ids, "cranial_base").json(200);
+    let picture = |query: &str| {
+        image::load_from_memory(&server.get(&path(&job, &format!("overlay.png{query}"))).body).unwrap().into_rgb8()
+    };
+    let (both, alone) = (picture(""), picture("?show=after"));
+    // Two squares clear of the tracing: behind the orbit, and in the body of the mandible.
+    let mean = |picture: &image::RgbImage, [left, top]: [u32; 2], of: fn([u8; 3]) -> u8| {
+        (0..1600).map(|at| f64::from(of(picture.get_pixel(left + at % 40, top + at / 40).0))).sum::<f64>() / 1600.0
+    };
+    let colour = |[red, _, blue]: [u8; 3]| red.abs_diff(blue);
+    let (still, moved) = ([450, 380], [600, 880]);
+    assert!(mean(&both, moved, colour) > 1.5 * mean(&both, still, colour));
+    assert_eq!(mean(&alone, moved, colour), 0.0);
+    assert!(mean(&both, still, |[red, ..]| red) > mean(&both, [both.width() - 50, 900], |[red, ..]| red) + 30.0);
+}
+
+#[test]
+fn what_is_wrong_with_a_request_is_said_at_once_and_makes_no_job() {
+    let server = Server::start();
+    let [before, after] = upload_pair(&server);
+    let post = |body| server.json("POST", "/v1/superimpositions", &body);
+    assert!(post(json!({"before": after, "after": before})).problem(422, "not_comparable").contains("reversed"));
+    assert!(post(json!({"before": before, "after": "x"})).problem(404, "not_found").starts_with("after: "));
+    assert!(post(json!({"before": before})).problem(422, "invalid_field").contains("after"));
+    for (field, value) in
+        [("on", json!("chin")), ("placed_sd_mm", json!(0)), ("reference", json!("a\0")), ("of", json!(1))]
+    {
+        let detail = post(json!({"before": before, "after": after, field: value})).problem(422, "invalid_field");
+        assert!(detail.contains(field), "{detail}");
+    }
+    assert_eq!(server.get("/v1/jobs?kind=superimposition").json(200)["jobs"], json!([]));
+    server.get(&format!("/v1/superimpositions/{before}/overlay.png")).problem(404, "not_found");
+
+    let failed = start(&server, &[before, upload(&server, &patient(2), &[])], "maxilla");
+    failed.problem(422, "not_comparable");
+    server
+        .get(&format!("{}/report.pdf", failed.header("location").replace("jobs", "superimpositions")))
+        .problem(409, "conflict");
+}
+
+#[test]
+fn a_clinic_reaches_only_its_own_films_and_results() {
+    let server = Server::start();
+    let (ours, theirs) = (server.client("clinic", "clinic-a"), server.client("clinic", "clinic-b"));
+    let (ids, own) = (upload_pair(&ours), upload(&theirs, &pair().0, &[]));
+    for ids in [[ids[0].clone(), own.clone()], [own, ids[1].clone()]] {
+        start(&theirs, &ids, "sn").problem(404, "not_found");
+    }
+    let job = start(&ours, &ids, "sn").json(200);
+    for path in
+        ["overlay.png", "overlay.svg", "report.pdf"].map(|file| path(&job, file)).into_iter().chain([own_path(&job)])
+    {
+        theirs.get(&path).problem(404, "not_found");
+        server.get(&path).problem(401, "unauthorized");
+    }
+}
+
+#[test]
+fn erasing_either_film_erases_the_superimposition_and_not_the_reverse() {
+    let server = Server::start();
+    for erased in [0, 1] {
+        let ids = upload_pair(&server);
+        let [first, second] = ["sn", "sn"].map(|on| start(&server, &ids, on).json(200));
+        assert_eq!(server.delete(&own_path(&first)).status, 204);
+        assert!(server.stores("Label-7719") && server.stores("forward_mm"));
+        assert_eq!(server.delete(&format!("/v1/jobs/{}", ids[erased])).status, 204);
+        server.get(&own_path(&second)).problem(404, "not_found");
+        assert!(!server.stores("Label-7719") && !server.stores("forward_mm"));
+        assert_eq!(server.get(&format!("/v1/detections/{}", ids[1 - erased])).status, 200);
+    }
+}
+
+#[test]
+#[ignore = "needs pdftotext"]
+fn the_report_names_the_patient_both_films_and_each_change() {
+    let (server, file) = (Server::start(), tempfile::NamedTempFile::new().unwrap());
+    let job = start(&server, &upload_pair(&server), "mandible").json(200);
+    std::fs::write(&file, server.get(&path(&job, "report.pdf")).body).unwrap();
+    let output = std::process::Command::new("pdftotext").arg("-layout").arg(file.path()).arg("-").output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    for words in [NAME, "ID P-1", "DRAFT", "Film of 2020-03-01", "Film of 2022-09-15", "On the mandible", "SNB"] {
+        assert!(text.contains(words), "{words}: {text}");
+    }
+    let row = |name: &str| text.lines().find(|line| line.contains(name)).unwrap();
+    assert!(row("Menton (Me)").contains("Within the uncertainty") && !row("Sella (S)").contains("Within"), "{text}");
+}
