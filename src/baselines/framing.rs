@@ -47,6 +47,7 @@ impl Framing {
 
     pub fn is_sound(&self) -> bool {
         [self.size_mm.x, self.size_mm.y].iter().all(|side| (50.0..=600.0).contains(side))
+            && self.usual.iter().all(|(mean, sd)| mean.is_finite() && sd.is_finite())
     }
 
     /// The film's sheet, and the way from its coordinates to the film's pixels. The head plays no part in either.

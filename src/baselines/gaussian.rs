@@ -29,7 +29,7 @@ impl Gaussian {
     }
 
     /// The transform that makes this Gaussian of the standard one.
-    pub fn from_standard(&self) -> Affine {
+    pub fn colouring(&self) -> Affine {
         let (major, minor, turn) = self.spread.axes();
         Affine::scaling(major, minor).then(&Affine::similarity(1.0, turn)).taking(Point::default(), self.mean)
     }
@@ -41,7 +41,7 @@ impl Gaussian {
 
     /// A grid over the likely places, with about this step.
     pub fn grid(&self, step_mm: f64) -> Vec<Point> {
-        let (to_sheet, (major, minor, _)) = (self.from_standard(), self.spread.axes());
+        let (to_sheet, (major, minor, _)) = (self.colouring(), self.spread.axes());
         let step = step_mm.max(SOUGHT * (std::f64::consts::PI * major * minor / MOST_PLACES).sqrt());
         let along = |sd: f64| {
             let count = (SOUGHT * sd / step) as i32;

@@ -13,12 +13,16 @@ const TURN: f64 = 0.08;
 const SIZE: f64 = 0.07;
 const STRETCH: f64 = 0.04;
 
-/// A draw of samples is smaller where it would take more than this from a film.
-const MOST_PER_FILM: usize = 200;
+/// A tree learns from this many samples, or fewer where that would take more than so many from a film.
+pub const SAMPLES: usize = 18_000;
+const MOST_PER_FILM: usize = 120;
 
-/// Negative samples lie up to this far from the landmark.
+/// A model keeps no more tracings than this.
+const MOST_SHAPES: usize = 1000;
+
+/// Negative samples lie up to this far from the landmark. The power crowds them near it, where they are hard.
 const NEGATIVE_MM: f64 = 40.0;
-const NEARNESS: f64 = 3.0;
+const NEARNESS: f64 = 1.6;
 const POSITIVE_SHARE: f64 = 0.33;
 
 /// A training film. Its points are in the sheet's coordinates.
@@ -76,9 +80,6 @@ impl<'a> Lesson<'a> {
     }
 }
 
-/// A model keeps no more tracings than this.
-const MOST_SHAPES: usize = 1000;
-
 pub fn shapes_are_sound(shapes: &[Vec<Point>], landmarks: usize) -> bool {
     let sound = |shape: &Vec<Point>| shape.len() == landmarks && shape.iter().all(|point| point.length() < 1e4);
     (1..=MOST_SHAPES).contains(&shapes.len()) && shapes.iter().all(sound)
@@ -109,20 +110,12 @@ impl<'a, I> Sightings<'a, I> {
     }
 
     /// Spots that are labelled 1 within a radius of the landmark, and 0 from `clear_mm` on.
-    ///
-    /// Most negatives lie near, where they are hard to tell apart.
-    pub fn classes(
-        &self,
-        count: usize,
-        random: &mut Rng,
-        radius_mm: f64,
-        clear_mm: f64,
-    ) -> Vec<(Spot<'a, I>, [f32; 1])> {
+    pub fn classes(&self, random: &mut Rng, radius_mm: f64, clear_mm: f64) -> Vec<(Spot<'a, I>, [f32; 1])> {
         let distance = |random: &mut Rng| match random.f64() < POSITIVE_SHARE {
             true => radius_mm * random.f64().sqrt(),
             false => clear_mm + (NEGATIVE_MM - clear_mm) * random.f64().powf(NEARNESS),
         };
         let label = |(spot, vector): (_, Point)| (spot, [f32::from(vector.length() < radius_mm)]);
-        self.draw(count, random, distance).into_iter().map(label).collect()
+        self.draw(SAMPLES, random, distance).into_iter().map(label).collect()
     }
 }

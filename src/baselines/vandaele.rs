@@ -13,19 +13,18 @@ use crate::geometry::random::gaussian_point;
 
 const WINDOW: usize = 16;
 /// The side of a pixel at each resolution, in cells.
-const RESOLUTIONS: [u8; 6] = [1, 2, 3, 4, 6, 10];
+const RESOLUTIONS: [u8; 6] = [1, 2, 3, 5, 8, 13];
 /// Besides none, this offset of the windows is tried in each of four directions.
 const OFFSET_MM: f64 = 3.2;
 
-const RULE: Rule = Rule { trees: 48, cut: Cut::Random, candidates: 40, depth: 28, least: 6 };
-const SAMPLES: usize = 16_000;
+const RULE: Rule = Rule { trees: 48, cut: Cut::Random, features: 200, candidates: 40, depth: 28, least: 6 };
 /// The paper's R.
 const RADIUS_MM: f64 = 1.8;
 
 const MOST_POSITIONS: usize = 10_000;
 /// Of this many surest positions, those within a share of the highest confidence give the median.
-const KEPT: usize = 150;
-const SURE: f32 = 0.7;
+const KEPT: usize = 120;
+const SURE: f32 = 0.8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Vandaele(Vec<Finder>);
@@ -61,7 +60,7 @@ impl Finder {
         let Gaussian { spread, .. } = self.place;
         let count = (16.0 * (spread.xx * spread.yy).sqrt() / CELL_MM.powi(2)) as usize;
         // A fixed seed gives a film one answer.
-        let (mut random, to_sheet) = (Rng::with_seed(0), self.place.from_standard());
+        let (mut random, to_sheet) = (Rng::with_seed(0), self.place.colouring());
         let drawn = (0..count.min(MOST_POSITIONS)).map(|_| to_sheet.apply(gaussian_point(&mut random)));
         let places: Vec<_> = drawn.collect();
         let mut surest = self.forest.surest(&pixels(self.offset), &Spot::upright(sheet, &places), KEPT);
@@ -87,17 +86,17 @@ fn pixels(offset: Point) -> Vec<Tile> {
 }
 
 fn grow(rule: Rule, sightings: &Sightings, offset: Point, random: &mut Rng) -> Classifier {
-    rule.classifier(&pixels(offset), random, |random| sightings.classes(SAMPLES, random, RADIUS_MM, RADIUS_MM))
+    rule.classifier(&pixels(offset), random, |random| sightings.classes(random, RADIUS_MM, RADIUS_MM))
 }
 
 /// The offset with which a few trees, grown on half of the films, best classify the pixels of the other half.
 fn best_offset(sightings: &Sightings, random: &mut Rng) -> Point {
     let (seen, unseen) = sightings.0.split_at(sightings.0.len().div_ceil(2));
-    let trial = Sightings(unseen.into()).classes(SAMPLES, random, RADIUS_MM, RADIUS_MM);
+    let trial = Sightings(unseen.into()).classes(random, RADIUS_MM, RADIUS_MM);
     let (spots, classes): (Vec<_>, Vec<_>) = trial.into_iter().unzip();
     let error = |(x, y): (f64, f64)| {
         let offset = Point::new(x, y) * OFFSET_MM;
-        let forest = grow(Rule { trees: 3, ..RULE }, &Sightings(seen.into()), offset, random);
+        let forest = grow(Rule { trees: 2, ..RULE }, &Sightings(seen.into()), offset, random);
         let chances = forest.chances(&pixels(offset), &spots);
         (chances.iter().zip(&classes).map(|(chance, [class])| (chance - class).powi(2)).sum::<f32>(), offset)
     };

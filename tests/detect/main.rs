@@ -1,5 +1,6 @@
 //! The detector, its trainer and their commands.
 
+mod baselines;
 mod command;
 mod detector;
 mod model_file;

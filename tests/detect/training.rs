@@ -18,7 +18,7 @@ use crate::warns;
 const OWN: [(usize, &str); 5] = [(0, "fossa"), (1, "root of nose"), (7, "chin"), (11, "tooth"), (16, "palate")];
 
 /// Blotches make each copy a film of its own.
-fn copy(seed: u64) -> Traced {
+pub fn copy(seed: u64) -> Traced {
     let mut random = fastrand::Rng::with_seed(seed);
     let (x, y) = (gaussian_point(&mut random) * 0.02, gaussian_point(&mut random) * 0.02);
     let change = Affine { x: x + Point::new(0.5, 0.0), y: y + Point::new(0.0, 0.5), shift: Point::default() };
@@ -30,7 +30,7 @@ fn copy(seed: u64) -> Traced {
 }
 
 /// Writes the films into the folder `name`, and their tracings as `name.csv`.
-fn write_set(folder: &Path, name: &str, seeds: std::ops::Range<u64>, edit: impl Fn(u64, &mut Vec<Option<Point>>)) {
+pub fn write_set(folder: &Path, name: &str, seeds: std::ops::Range<u64>, edit: impl Fn(u64, &mut Vec<Option<Point>>)) {
     std::fs::create_dir(folder.join(name)).unwrap();
     let tracing = |seed: u64| {
         let Traced { film, points, .. } = copy(seed);

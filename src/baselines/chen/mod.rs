@@ -18,13 +18,14 @@ use crate::geometry::{Covariance, Point};
 
 /// For large patches and then small ones: a tile's side in cells, and how far from the landmark they are learned.
 const COARSE_SIDE: u8 = 18;
-const COARSE_REACH: f64 = 24.0;
+const COARSE_REACH_MM: f64 = 24.0;
 const FINE_SIDE: u8 = 8;
-const FINE_REACH: f64 = 9.0;
+const FINE_REACH_MM: f64 = 9.0;
 const TRAINING_PATCHES: usize = 6000;
 
+/// Large test patches are drawn from the likely places, and small ones from this Gaussian about their answer.
 const TEST_PATCHES: usize = 80;
-const FINE_SD: f64 = 3.0;
+const FINE_SD_MM: f64 = 3.0;
 /// Each test patch is tied to so many of the nearest, with this weight against its looks.
 const TIES: usize = 4;
 const TIE: f64 = 0.02;
@@ -49,8 +50,8 @@ impl Chen {
             };
             Finder {
                 place: lesson.place(landmark),
-                coarse: bank(COARSE_SIDE, COARSE_REACH),
-                fine: bank(FINE_SIDE, FINE_REACH),
+                coarse: bank(COARSE_SIDE, COARSE_REACH_MM),
+                fine: bank(FINE_SIDE, FINE_REACH_MM),
             }
         }))
     }
@@ -58,7 +59,7 @@ impl Chen {
     pub fn locate(&self, sheet: &Sheet) -> Vec<Point> {
         let locate = |Finder { place, coarse, fine }: &Finder| {
             let rough = elect(sheet, coarse, Gaussian { spread: place.spread * 2.0, ..*place });
-            elect(sheet, fine, Gaussian { mean: rough, spread: Covariance::round(FINE_SD) })
+            elect(sheet, fine, Gaussian { mean: rough, spread: Covariance::round(FINE_SD_MM) })
         };
         self.0.par_iter().map(locate).collect()
     }
@@ -72,7 +73,7 @@ impl Chen {
 /// The mode of the votes of patches drawn from a region.
 fn elect(sheet: &Sheet, bank: &Bank, region: Gaussian) -> Point {
     // A fixed seed gives a film one answer.
-    let (mut random, to_sheet) = (Rng::with_seed(0), region.from_standard());
+    let (mut random, to_sheet) = (Rng::with_seed(0), region.colouring());
     let places: Vec<_> = (0..TEST_PATCHES).map(|_| to_sheet.apply(gaussian_point(&mut random))).collect();
     let by_looks = |(spot, &place): (&Spot, &Point)| {
         let Gaussian { mean, spread } = Gaussian::fit(bank.neighbours(spot).into_iter());

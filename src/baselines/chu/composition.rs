@@ -10,7 +10,7 @@ use crate::geometry::{Affine, Point};
 use crate::shape::flatten;
 
 /// λ, in mm², and μ: what is left of a coordinate's misfit counts as a gross error past this.
-const SHAPE_PENALTY: f64 = 3.0;
+const SHAPE_PENALTY: f64 = 2.0;
 const GROSS_MM: f64 = 1.0;
 
 const POSES: usize = 5;

@@ -8,14 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::gaussian::Gaussian;
 use super::haar::Haar;
-use super::lesson::{Lesson, shapes_are_sound};
+use super::lesson::{Lesson, SAMPLES, shapes_are_sound};
 use super::sheet::{Sheet, Spot};
 use super::tree::{Cut, Forest, Rule};
 use super::votes;
 use crate::geometry::{Covariance, Point};
 
-const RULE: Rule = Rule { trees: 12, cut: Cut::Best, candidates: 20, depth: 20, least: 12 };
-const SAMPLES: usize = 16_000;
+const RULE: Rule = Rule { trees: 12, cut: Cut::Best, features: 128, candidates: 20, depth: 20, least: 12 };
 /// Training patches lie up to this far from the landmark, and most of them near it.
 const REACH_MM: f64 = 30.0;
 

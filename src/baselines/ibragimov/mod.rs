@@ -18,23 +18,21 @@ use super::tree::{Classifier, Cut, Rule};
 use super::votes::{Density, Vote, weighted_mean};
 use crate::geometry::Point;
 
-const RULE: Rule = Rule { trees: 48, cut: Cut::Best, candidates: 24, depth: 24, least: 6 };
-const SAMPLES: usize = 16_000;
+const RULE: Rule = Rule { trees: 32, cut: Cut::Best, features: 128, candidates: 24, depth: 24, least: 6 };
 const RADIUS_MM: f64 = 1.5;
 
 /// The forest is asked on a grid with this step. Of its highest responses, the first few are candidates in the game.
-const STEP_MM: f64 = 1.0;
-const RESPONSES: usize = 120;
-const CANDIDATES: usize = 50;
+const STEP_MM: f64 = 1.3;
+const RESPONSES: usize = 80;
+const CANDIDATES: usize = 40;
 
 /// Rounds of assignment, each of which gives a landmark one or two more partners.
 const ROUNDS: usize = 4;
 /// The weight of a pair's log density against the log of a response.
-const BOND: f32 = 0.3;
+const BOND: f32 = 0.05;
 /// The answer is the mean of the responses this near to the chosen candidate, raised to this power.
 const NEAR_MM: f64 = 4.0;
-const SHARPNESS: f64 = 2.0;
-const TRUST: f64 = 1.0;
+const SHARPNESS: i32 = 3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ibragimov {
@@ -60,8 +58,7 @@ impl Ibragimov {
         let costs: Vec<Vec<f64>> = (0..lesson.landmarks()).map(costs_from).collect();
         let finders = lesson.each(|landmark, random| {
             let sightings = lesson.sightings(landmark);
-            let forest =
-                RULE.classifier(&pool, random, |random| sightings.classes(SAMPLES, random, RADIUS_MM, RADIUS_MM));
+            let forest = RULE.classifier(&pool, random, |random| sightings.classes(random, RADIUS_MM, RADIUS_MM));
             let subset = Subset::train(&shapes, landmark, &costs[landmark], random);
             Finder { place: lesson.place(landmark), forest, subset }
         });
@@ -81,7 +78,7 @@ impl Ibragimov {
             responses.iter().zip(choices).map(|(all, index)| settle(all, all[index].0, |_| 1.0)).collect();
         let refine = |((finder, responses), &at): ((&Finder, &Vec<Vote>), &Point)| match finder.subset.predict(&chosen)
         {
-            Some(expected) => settle(responses, at, |place| (-TRUST * expected.cost(place)).exp()),
+            Some(expected) => settle(responses, at, |place| (-expected.cost(place)).exp()),
             None => at,
         };
         self.finders.iter().zip(&responses).zip(&chosen).map(refine).collect()
@@ -125,5 +122,5 @@ impl Ibragimov {
 /// The mean of the responses near a place, which is finer than their grid.
 fn settle(responses: &[Vote], at: Point, prior: impl Fn(Point) -> f64) -> Point {
     let near = responses.iter().filter(|(place, _)| place.distance(at) < NEAR_MM);
-    weighted_mean(near.map(|&(place, chance)| (place, chance.powf(SHARPNESS) * prior(place)))).unwrap_or(at)
+    weighted_mean(near.map(|&(place, chance)| (place, chance.powi(SHARPNESS) * prior(place)))).unwrap_or(at)
 }

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use crate::baselines::gaussian::Gaussian;
 use crate::baselines::tree::{Cut, Feature, Forest, Rule};
 use crate::geometry::random::gaussian_point;
-use crate::geometry::{Affine, Point};
+use crate::geometry::{Affine, Covariance, Point};
 
 const MEMBERS: usize = 6;
-const RULE: Rule = Rule { trees: 40, cut: Cut::Best, candidates: 4, depth: 12, least: 12 };
+const RULE: Rule = Rule { trees: 40, cut: Cut::Best, features: 12, candidates: 4, depth: 12, least: 12 };
 const SAMPLES: usize = 400;
 /// The members' places will be found ones, so they are learned with errors of this standard deviation.
 const NOISE_MM: f64 = 1.0;
@@ -19,6 +19,8 @@ pub struct Subset {
     members: Members,
     /// From the members' coordinates to the landmark's, once they are laid on their mean places.
     forest: Forest<Point>,
+    /// Of the forest's targets. Its own errors on the few films that it has learned would be too small.
+    spread: Covariance,
 }
 
 /// Some landmarks, and their mean places.
@@ -38,22 +40,26 @@ impl Subset {
         let sample = |random: &mut Rng| {
             let shape = &shapes[random.usize(..shapes.len())];
             let (coordinates, to_mean) = members.laid(|member| shape[member] + gaussian_point(random) * NOISE_MM);
-            let Point { x, y } = to_mean.apply(shape[landmark]);
-            (coordinates, [x as f32, y as f32])
+            (coordinates, to_mean.apply(shape[landmark]))
         };
-        let draw = |random: &mut Rng| (0..SAMPLES).map(|_| sample(random)).collect();
+        let draw = |random: &mut Rng| {
+            (0..SAMPLES).map(|_| sample(random)).map(|(known, at)| (known, [at.x as f32, at.y as f32])).collect()
+        };
         let leaf = |targets: &[[f32; 2]]| Point::mean(targets.iter().map(|&[x, y]| Point::new(x.into(), y.into())));
-        Self { forest: RULE.grow(&members.pool(), random, draw, leaf), members }
+        let targets: Vec<_> = (0..SAMPLES).map(|_| sample(random).1).collect();
+        Self {
+            spread: Gaussian::fit(targets.into_iter()).spread,
+            forest: RULE.grow(&members.pool(), random, draw, leaf),
+            members,
+        }
     }
 
-    /// The mean and the spread of the trees' answers, given all the landmarks' places.
+    /// Where the landmark should be, given all the landmarks' places.
     pub fn predict(&self, points: &[Point]) -> Option<Gaussian> {
         let (coordinates, to_mean) = self.members.laid(|member| points[member]);
         let (to_sheet, mut answers) = (to_mean.inverse(), Vec::new());
         self.forest.walk(&self.members.pool(), &[coordinates], |_, &answer| answers.push(to_sheet.apply(answer)));
-        let Gaussian { mean, spread } = Gaussian::fit(answers.into_iter());
-        // The trees have learned from the same films, so they agree more than they are right.
-        Some(Gaussian { mean, spread: spread * WIDENING }).filter(Gaussian::is_sound)
+        Some(Gaussian { mean: Point::mean(answers), spread: self.spread.through(&to_sheet) }).filter(Gaussian::is_sound)
     }
 
     pub fn is_sound(&self, landmarks: usize) -> bool {
@@ -62,8 +68,6 @@ impl Subset {
             && self.forest.is_sound(self.members.pool().len(), |answer| answer.is_finite())
     }
 }
-
-const WIDENING: f64 = 3.0;
 
 impl Members {
     /// The members' coordinates after the similarity that best takes them to their mean places, and that similarity.

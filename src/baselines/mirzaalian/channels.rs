@@ -9,11 +9,11 @@ const PIXEL: u8 = 2;
 /// Between the 5 x 5 neighbours.
 const STRIDE_MM: f32 = 3.0;
 
-/// In a channel's pixels: the pattern's radius, and the scales of the ridges.
+/// In a channel's pixels: the pattern's radius, the blur before it, and the scales of the ridges.
 const RADIUS: usize = 3;
+const SMOOTH: f32 = 1.0;
 const FINE: f32 = 1.2;
 const COARSE: f32 = 3.0;
-const SMOOTH: f32 = 1.0;
 /// Frangi's β and c.
 const BLOBNESS: f32 = 0.5;
 const STRUCTURE: f32 = 15.0;

@@ -15,15 +15,14 @@ use super::sheet::{Sheet, Spot};
 use super::tree::{Classifier, Cut, Rule};
 use crate::geometry::Point;
 
-const RULE: Rule = Rule { trees: 22, cut: Cut::Best, candidates: 40, depth: 10, least: 6 };
-const SAMPLES: usize = 24_000;
+const RULE: Rule = Rule { trees: 22, cut: Cut::Best, features: 125, candidates: 40, depth: 10, least: 6 };
 /// Positive windows lie within the first distance of the landmark, and negative ones beyond the second.
 const RADIUS_MM: f64 = 1.2;
 const CLEAR_MM: f64 = 2.0;
 
-const STEP_MM: f64 = 1.0;
+const STEP_MM: f64 = 1.3;
 /// The weight of a place's negative log likelihood, against half the squares of the Mahalanobis distances.
-const APPEARANCE: f32 = 4.0;
+const APPEARANCE: f32 = 6.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mirzaalian {
@@ -42,7 +41,7 @@ impl Mirzaalian {
         let channels: Vec<_> = lesson.films.par_iter().map(|film| Channels::new(&film.sheet)).collect();
         let finders = lesson.each(|landmark, random| {
             let sightings = lesson.sightings_in(channels.iter(), landmark);
-            let draw = |random: &mut fastrand::Rng| sightings.classes(SAMPLES, random, RADIUS_MM, CLEAR_MM);
+            let draw = |random: &mut fastrand::Rng| sightings.classes(random, RADIUS_MM, CLEAR_MM);
             Finder { place: lesson.place(landmark), forest: RULE.classifier(&Reading::pool(), random, draw) }
         });
         Self { finders, links: pictorial::spanning_tree(lesson.landmarks(), |from, to| lesson.link(from, to)) }

@@ -10,11 +10,15 @@ use super::{Classifier, Feature, Forest, Node};
 const JUDGES: usize = 256;
 const BINS: usize = 16;
 
+/// A sample's features and its target.
+type Row<'a, const D: usize> = (&'a [f32], [f32; D]);
+
 #[derive(Clone, Copy)]
 pub struct Rule {
     pub trees: usize,
     pub cut: Cut,
-    /// Features tried at a node.
+    /// How many of the pool's features a tree may use, and how many of those a node tries.
+    pub features: usize,
     pub candidates: usize,
     pub depth: usize,
     /// A node with fewer samples is a leaf.
@@ -40,25 +44,16 @@ impl Rule {
         leaf: impl Fn(&[[f32; D]]) -> L + Sync,
     ) -> Forest<L> {
         let tree = |mut random: Rng| {
-            let (mut samples, mut nodes) = (draw(&mut random), Vec::new());
-            // Each has its depth, and the split whose right child it is.
-            let mut waiting = vec![(&mut samples[..], 0, None)];
-            while let Some((samples, depth, parent)) = waiting.pop() {
-                let index = nodes.len();
-                if let Some(Node::Split { right, .. }) = parent.map(|parent: usize| &mut nodes[parent]) {
-                    *right = index as u32;
-                }
-                let open = depth < self.depth && samples.len() >= self.least;
-                match open.then(|| self.split(pool, samples, &mut random)).flatten() {
-                    Some((feature, threshold, lower)) => {
-                        nodes.push(Node::Split { feature: feature as u16, threshold, right: 0 });
-                        let (left, right) = samples.split_at_mut(lower);
-                        waiting.extend([(right, depth + 1, Some(index)), (left, depth + 1, None)]);
-                    }
-                    None => nodes.push(Node::Leaf(leaf(&Vec::from_iter(samples.iter().map(|sample| sample.1))))),
-                }
-            }
-            nodes
+            let mut features = Vec::from_iter(0..pool.len());
+            random.shuffle(&mut features);
+            features.truncate(self.features);
+            // Reading all of a sample's features at once, while its pixels are in the cache, is several times faster
+            // than reading the few that each node asks for.
+            let (samples, chosen) = (draw(&mut random), Vec::from_iter(features.iter().map(|&index| &pool[index])));
+            let mut values = Vec::with_capacity(samples.len() * features.len());
+            samples.iter().for_each(|(sample, _)| values.extend(chosen.iter().map(|feature| feature.read(sample))));
+            let mut rows: Vec<_> = values.chunks(features.len()).zip(samples.iter().map(|sample| sample.1)).collect();
+            self.tree(&mut rows, &features, &leaf, &mut random)
         };
         let seeds: Vec<_> = (0..self.trees).map(|_| random.fork()).collect();
         Forest { trees: seeds.into_par_iter().map(tree).collect() }
@@ -73,32 +68,54 @@ impl Rule {
         self.grow(pool, random, draw, |targets| total(targets)[0] / targets.len() as f32)
     }
 
-    /// Chooses a feature and a threshold, and moves the samples that go left to the front. Gives their number too.
-    fn split<S, const D: usize>(
+    /// `features` has each column's place in the pool.
+    fn tree<const D: usize, L>(
         &self,
-        pool: &[impl Feature<S>],
-        samples: &mut [(S, [f32; D])],
+        rows: &mut [Row<D>],
+        features: &[usize],
+        leaf: impl Fn(&[[f32; D]]) -> L,
         random: &mut Rng,
-    ) -> Option<(usize, f32, usize)> {
-        let odd = samples.iter().position(|sample| sample.1 != samples[0].1)?;
-        let step = samples.len().div_ceil(JUDGES);
+    ) -> Vec<Node<L>> {
+        // Each that waits has its depth, and the split whose right child it is.
+        let (mut nodes, mut waiting) = (Vec::new(), vec![(rows, 0, None)]);
+        while let Some((rows, depth, parent)) = waiting.pop() {
+            let index = nodes.len();
+            if let Some(Node::Split { right, .. }) = parent.map(|parent: usize| &mut nodes[parent]) {
+                *right = index as u32;
+            }
+            match (depth < self.depth && rows.len() >= self.least).then(|| self.split(rows, random)).flatten() {
+                Some((column, threshold, lower)) => {
+                    nodes.push(Node::Split { feature: features[column] as u16, threshold, right: 0 });
+                    let (left, right) = rows.split_at_mut(lower);
+                    waiting.extend([(right, depth + 1, Some(index)), (left, depth + 1, None)]);
+                }
+                None => nodes.push(Node::Leaf(leaf(&Vec::from_iter(rows.iter().map(|row| row.1))))),
+            }
+        }
+        nodes
+    }
+
+    /// Chooses a column and a threshold, and moves the rows that go left to the front. Gives their number too.
+    fn split<const D: usize>(&self, rows: &mut [Row<D>], random: &mut Rng) -> Option<(usize, f32, usize)> {
+        let odd = rows.iter().position(|row| row.1 != rows[0].1)?;
+        let step = rows.len().div_ceil(JUDGES);
         // Without the odd one, the judges of a nearly pure node might all agree.
-        let judges = || samples.iter().step_by(step).chain(samples.get(odd).filter(|_| odd % step > 0));
-        let (targets, mut values) = (Vec::from_iter(judges().map(|judge| judge.1)), Vec::new());
+        let judges = rows.iter().step_by(step).chain(rows.get(odd).filter(|_| odd % step > 0));
+        let ((judges, targets), mut values): ((Vec<_>, Vec<_>), _) = (judges.copied().unzip(), Vec::new());
         let attempt = |_| {
-            let feature = random.usize(..pool.len());
+            let column = random.usize(..judges[0].len());
             values.clear();
-            values.extend(judges().map(|judge| pool[feature].read(&judge.0)));
-            self.cut.choose(&values, &targets, random).map(|(merit, threshold)| (merit, feature, threshold))
+            values.extend(judges.iter().map(|judge| judge[column]));
+            self.cut.choose(&values, &targets, random).map(|(merit, threshold)| (merit, column, threshold))
         };
-        let (_, feature, threshold) = (0..self.candidates).filter_map(attempt).max_by(|a, b| a.0.total_cmp(&b.0))?;
-        let over: Vec<_> = samples.iter().map(|sample| pool[feature].read(&sample.0) > threshold).collect();
+        let (_, column, threshold) = (0..self.candidates).filter_map(attempt).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let over: Vec<_> = rows.iter().map(|row| row.0[column] > threshold).collect();
         let mut lower = 0;
         for (index, over) in over.into_iter().enumerate() {
-            samples.swap(lower, index);
+            rows.swap(lower, index);
             lower += usize::from(!over);
         }
-        (1..samples.len()).contains(&lower).then_some((feature, threshold, lower))
+        (1..rows.len()).contains(&lower).then_some((column, threshold, lower))
     }
 }
 

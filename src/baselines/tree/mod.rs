@@ -127,7 +127,7 @@ mod tests {
         };
         for cut in [Cut::Best, Cut::Random] {
             let (mut random, pool) = (fastrand::Rng::with_seed(1), [0usize, 1, 2]);
-            let rule = Rule { trees: 20, cut, candidates: 3, depth: 12, least: 2 };
+            let rule = Rule { trees: 20, cut, features: 3, candidates: 3, depth: 12, least: 2 };
             let forest = rule.classifier(&pool, &mut random, draw);
             assert!(forest.is_classifier(3) && !forest.is_classifier(2));
             let (samples, truth): (Vec<_>, Vec<_>) = draw(&mut random).into_iter().unzip();

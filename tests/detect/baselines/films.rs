@@ -1,0 +1,41 @@
+use sella::error::{Code, Result};
+use sella::imaging::Grey;
+use sella::tasks::detect::{DetectOptions, Detection, detect_film};
+
+use super::{METHODS, model};
+use crate::training::copy;
+use crate::warns;
+
+fn detect(method: &str, film: Grey) -> Result<Detection> {
+    detect_film(&model(method), &film.into(), &DetectOptions::default())
+}
+
+#[test]
+fn a_film_of_another_size_and_tone_is_traced_with_no_claim_of_certainty() {
+    let film = copy(30).resized(900.0, 1.0).toned(|grey| (grey * 255.0).sqrt());
+    for method in METHODS {
+        let found = detect(method, film.film.clone()).unwrap();
+        assert!(film.errors(&found.landmarks).iter().all(|&mm| mm < 3.0), "{found:?}");
+        assert!(warns(&found, "no_uncertainty") && !warns(&found, "training_film"));
+        assert!(found.landmarks.iter().all(|own| own.radius95_px.is_none() && own.review && !own.is_placed()));
+    }
+    assert!(warns(&detect("chu", copy(1).film).unwrap(), "training_film"));
+}
+
+#[test]
+fn a_film_unlike_the_training_films_is_refused_by_cause() {
+    let film = copy(30);
+    for (odd, cause) in [
+        (film.mirrored(), "faces left"),
+        (film.turned(90.0), "is turned"),
+        (film.negative(), "bone is dark"),
+        (film.turned(15.0), "tilted farther down"),
+        (film.with_margins(0.2, 0), "fills less"),
+        (film.cropped([12.0; 4]), "fills more"),
+        (film.cropped([8.0, 99.0, 99.0, 99.0]), "farther left"),
+    ] {
+        let error = detect("chu", odd.film).unwrap_err();
+        assert!(error.code == Code::UnlikeTrainingFilms && error.detail.contains(cause), "{cause}: {error}");
+    }
+    assert_eq!(detect("chu", Grey::from_fn(200, 240, |_, y| y as u8)).unwrap_err().code, Code::NotLateralSkull);
+}
