@@ -58,14 +58,15 @@ impl Framing {
 
     /// How a film differs too much from the training films, in words.
     pub fn fault(&self, film: &Framed) -> Option<String> {
-        let unusual = |((value, (mean, sd)), (less, more, _)): ((f64, (f64, f64)), (&str, &str, f64))| {
-            let words = if value < mean { less } else { more };
-            ((value - mean).abs() > MOST_SDS * sd)
-                .then(|| format!("the head {words} than in the model's training films"))
+        let measures = self.measures(film);
+        let unusual = |index: usize| {
+            let (excess, sd) = (measures[index] - self.usual[index].0, self.usual[index].1);
+            (excess.abs() > MOST_SDS * sd).then_some(if excess < 0.0 { MEASURES[index].0 } else { MEASURES[index].1 })
         };
-        // A head of another size is also out of place, so its size is named first.
-        let mut measures = self.measures(film).into_iter().zip(self.usual).zip(MEASURES).rev();
-        Self::pose_fault(&film.head).map(String::from).or_else(|| measures.find_map(unusual))
+        // A head of another tilt or size is also out of place, so those are named first.
+        let framed =
+            || Some(format!("the head {} than in the model's training films", (0..4).rev().find_map(unusual)?));
+        Self::pose_fault(&film.head).map(String::from).or_else(framed)
     }
 
     /// How a head is not upright, facing right, with bone bright.
