@@ -90,6 +90,7 @@ codes! {
     Conflict = "conflict", 409, "The request does not fit the present state";
     Canceled = "canceled", 409, "The job was canceled";
     StaleRevision = "stale_revision", 412, "The tracing has changed since that revision";
+    IdempotencyMismatch = "idempotency_mismatch", 422, "The idempotency key was used for another request";
     TooLarge = "too_large", 413, "The input is past a size limit";
     EmptyFile = "empty_file", 400, "The file is empty";
     NotAnImage = "not_an_image", 415, "The file is not an image in a known format";
@@ -103,9 +104,11 @@ codes! {
     UnknownModel = "unknown_model", 422, "There is no model of that name";
     InvalidModel = "invalid_model", 422, "The model file can't be used";
     InvalidLandmarks = "invalid_landmarks", 422, "The landmark file can't be used";
+    InvalidArchive = "invalid_archive", 422, "The zip of films can't be used";
     InvalidTrainingSet = "invalid_training_set", 422, "The training set can't be used";
     NoMatch = "no_match", 422, "The two images can't be matched";
     NotComparable = "not_comparable", 422, "The two films can't be superimposed";
+    JobTimeout = "job_timeout", 422, "The job ran past its time limit";
     PhaseClosed = "phase_closed", 403, "The phase takes no submissions now";
     QuotaExceeded = "quota_exceeded", 429, "The team has no submissions left";
     InvalidSettings = "invalid_settings", 500, "The settings can't be used";

@@ -26,3 +26,4 @@ pub mod superimpose;
 pub mod tasks;
 pub mod train;
 pub mod web;
+pub mod webhooks;

@@ -10,15 +10,25 @@ use serde::{Deserialize, Deserializer};
 use crate::error::{Code, Error, Result};
 
 /// `config/default.toml` says what each one means.
-#[derive(Clone, Debug, Deserialize)]
+/// It has no `Debug`, since it holds passwords.
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     pub listen: SocketAddr,
     pub data_dir: PathBuf,
+    pub database_url: Option<String>,
+    pub s3_endpoint: Option<String>,
+    pub s3_bucket: Option<String>,
+    pub s3_region: String,
+    pub s3_access_key_id: Option<String>,
+    pub s3_secret_access_key: Option<String>,
+    pub retention_days: Option<f64>,
     pub workers: Option<u16>,
     pub max_queued_jobs: NonZeroU32,
     pub max_attempts: NonZeroU32,
+    pub job_timeout_s: NonZeroU32,
     pub max_upload_mb: NonZeroU32,
+    pub max_connections: NonZeroU32,
     pub client_timeout_s: NonZeroU32,
     pub upload_timeout_s: NonZeroU32,
     pub drain_timeout_s: NonZeroU32,
@@ -27,8 +37,20 @@ pub struct Settings {
     /// Each as a browser spells it in `Origin`.
     #[serde(deserialize_with = "origins")]
     pub allowed_origins: Vec<String>,
+    #[serde(deserialize_with = "origins")]
+    pub webhook_origins: Vec<String>,
     pub log_level: LogLevel,
     pub log_format: LogFormat,
+}
+
+/// PostgreSQL and an S3 bucket, which many machines can share.
+pub struct SharedStorage<'a> {
+    pub database_url: &'a str,
+    pub endpoint: &'a str,
+    pub bucket: &'a str,
+    pub region: &'a str,
+    pub access_key_id: &'a str,
+    pub secret_access_key: &'a str,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -53,7 +75,7 @@ impl Settings {
         Self::layered(&file.map(read).transpose()?.unwrap_or_default(), Environment::with_prefix("SELLA"))
     }
 
-    pub(crate) fn layered(file: &str, variables: Environment) -> Result<Self> {
+    pub fn layered(file: &str, variables: Environment) -> Result<Self> {
         let settings: Self = Config::builder()
             .add_source(File::from_str(include_str!("../config/default.toml"), FileFormat::Toml))
             .add_source(File::from_str(file, FileFormat::Toml))
@@ -64,7 +86,36 @@ impl Settings {
         if settings.ruler_pitch_mm.is_some_and(|pitch| !(0.5..=20.0).contains(&pitch)) {
             return Err(refusal("`ruler_pitch_mm` must be from 0.5 to 20"));
         }
+        if settings.retention_days.is_some_and(|days| !(days > 0.0 && days.is_finite())) {
+            return Err(refusal("`retention_days` must be above 0: leave it out to keep every job"));
+        }
+        settings.shared_storage()?;
         Ok(settings)
+    }
+
+    /// `None` if everything is in the data folder.
+    pub fn shared_storage(&self) -> Result<Option<SharedStorage<'_>>> {
+        let all = [
+            ("database_url", &self.database_url),
+            ("s3_endpoint", &self.s3_endpoint),
+            ("s3_bucket", &self.s3_bucket),
+            ("s3_access_key_id", &self.s3_access_key_id),
+            ("s3_secret_access_key", &self.s3_secret_access_key),
+        ];
+        let Some((given, _)) = all.iter().find(|(_, value)| value.is_some()) else { return Ok(None) };
+        if let Some((missing, _)) = all.iter().find(|(_, value)| value.is_none()) {
+            return Err(refusal(format!("`{given}` needs `{missing}`: PostgreSQL and a bucket go together")));
+        }
+        let [database_url, endpoint, bucket, access_key_id, secret_access_key] =
+            all.map(|(_, value)| value.as_deref().unwrap_or_default());
+        if !database_url.starts_with("postgres://") && !database_url.starts_with("postgresql://") {
+            return Err(refusal("`database_url` must start with postgres://"));
+        }
+        if !reqwest::Url::parse(endpoint).is_ok_and(|url| ["http", "https"].contains(&url.scheme())) {
+            return Err(refusal("`s3_endpoint` must be a URL that starts with https:// or http://"));
+        }
+        let region = &self.s3_region;
+        Ok(Some(SharedStorage { database_url, endpoint, bucket, region, access_key_id, secret_access_key }))
     }
 }
 
@@ -134,11 +185,12 @@ mod tests {
     fn a_bad_setting_is_refused_by_name() {
         let pitches = ["nan", "0.4", "21"].map(|value| ("ruler_pitch_mm", value));
         let origins = ["'*'", "'a.example'", "'https://a.example/app'", "'https://*.example'", "'http://a;b'"];
-        let others = [("wrokers", "2"), ("workers", "-1"), ("max_attempts", "0")];
+        let others =
+            [("wrokers", "2"), ("workers", "-1"), ("max_attempts", "0"), ("retention_days", "0"), ("s3_bucket", "7")];
         for (name, value) in others.into_iter().chain(pitches).chain(origins.map(|value| ("allowed_origins", value))) {
             let variable = format!("SELLA_{}", name.to_uppercase());
             for outcome in [load(&format!("{name} = {value}"), &[]), load("", &[(&variable, value)])] {
-                let detail = outcome.unwrap_err().detail;
+                let detail = outcome.err().unwrap().detail;
                 assert!(detail.contains(name), "{detail}");
             }
         }

@@ -1,5 +1,7 @@
 -- Times are milliseconds since 1970. Truth values are 0 or 1, since the Any driver reads no SQLite boolean.
 
+CREATE VIEW clock AS SELECT CAST(unixepoch('subsec') * 1000 AS BIGINT) AS ms;
+
 -- A row is never deleted: a server that has ever had a key stays closed.
 CREATE TABLE keys (
     id TEXT NOT NULL PRIMARY KEY,
@@ -20,17 +22,27 @@ CREATE TABLE jobs (
     reference TEXT,
     patient_id TEXT,
     file TEXT,
+    -- A batch is the jobs that share this, and has no row of its own.
+    batch_id TEXT,
     options TEXT NOT NULL,
     result TEXT,
     error TEXT,
     attempts BIGINT NOT NULL,
+    -- The attempts that the storage cut short, which don't count against the job.
+    setbacks BIGINT NOT NULL DEFAULT 0,
+    -- See src/store/queue.rs.
+    lane TEXT NOT NULL DEFAULT '',
+    turn BIGINT NOT NULL DEFAULT 0,
     -- A worker may claim the job after this time: 0 while queued, null once finished.
     lease_until BIGINT,
     created_at BIGINT NOT NULL,
     started_at BIGINT,
     finished_at BIGINT
 );
-CREATE INDEX jobs_unfinished ON jobs (id, lease_until) WHERE lease_until IS NOT NULL;
+CREATE INDEX jobs_unfinished ON jobs (lease_until DESC, turn, id) WHERE lease_until IS NOT NULL;
+CREATE INDEX jobs_by_lane ON jobs (lane, turn) WHERE lease_until = 0;
+CREATE INDEX jobs_by_kind ON jobs (kind, id);
+CREATE INDEX jobs_by_batch ON jobs (batch_id, id) WHERE batch_id IS NOT NULL;
 CREATE INDEX jobs_by_status ON jobs (status, id);
 CREATE INDEX jobs_by_owner ON jobs (owner, id) WHERE owner IS NOT NULL;
 CREATE INDEX jobs_by_reference ON jobs (reference, id) WHERE reference IS NOT NULL;

@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use axum::Json;
+use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
 use axum::http::header::LOCATION;
+use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -15,13 +17,19 @@ use super::form::{Field, Form};
 use super::{App, Problem};
 use crate::error::{Code, Error, Result};
 use crate::jobs::detection::Case;
-use crate::jobs::{self, Kind, Submission};
+use crate::jobs::submission::SubmissionReport;
+use crate::jobs::{self, Kind, Submission, scoring};
 use crate::store::jobs::{Job, Status};
 
 /// Stores the job and answers 202; or waits, and answers with the finished job or its error.
-pub async fn submit<K: Kind>(app: &App, submission: Submission<K>, wait: Wait) -> Result<Response> {
+pub async fn submit<K: Kind>(
+    app: &App,
+    submission: Submission<K>,
+    wait: Wait,
+    key: IdempotencyKey,
+) -> Result<Response> {
     let patience = wait.patience()?;
-    let job = app.queue.submit(submission).await?;
+    let job = app.queue.submit(submission, key.0).await?;
     let job = match patience {
         Some(patience) => app.queue.wait(&job.id, patience).await?,
         None => job,
@@ -57,6 +65,8 @@ pub struct JobView {
     pub reference: Option<String>,
     /// The name of the uploaded file.
     pub file: Option<String>,
+    /// The id of the batch that it came in.
+    pub batch: Option<String>,
     #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
     #[schema(value_type = Option<String>, format = DateTime)]
@@ -76,7 +86,6 @@ impl JobView {
     }
 
     pub fn without_result(job: Job) -> Self {
-        let time = |milliseconds| Timestamp::from_millisecond(milliseconds).unwrap_or_default();
         Self {
             error: job.failure().map(|error| Problem::of_job(error, &job.id)),
             id: job.id,
@@ -84,12 +93,18 @@ impl JobView {
             status: job.status,
             reference: job.reference,
             file: job.file,
+            batch: job.batch_id,
             created_at: time(job.created_at),
             started_at: job.started_at.map(time),
             finished_at: job.finished_at.map(time),
             result: None,
         }
     }
+}
+
+/// From a stored time.
+pub fn time(milliseconds: i64) -> Timestamp {
+    Timestamp::from_millisecond(milliseconds).unwrap_or_default()
 }
 
 /// What a job of each kind gives.
@@ -99,6 +114,8 @@ pub enum JobResult {
     Detection(Box<Case>),
     Correspondence(Box<crate::tasks::correspond::Correspondence>),
     Superimposition(Box<jobs::superimposition::Output>),
+    Score(Box<scoring::Output>),
+    Submission(Box<SubmissionReport>),
 }
 
 /// The answers of [`submit`], for the OpenAPI document.
@@ -133,6 +150,27 @@ impl Wait {
             None | Some(0.0) => Ok(None),
             Some(seconds @ 0.0..=60.0) => Ok(Some(Duration::from_secs_f64(seconds))),
             Some(_) => Err(Error::new(Code::InvalidField, "wait: give a number of seconds from 0 to 60")),
+        }
+    }
+}
+
+#[derive(IntoParams)]
+#[into_params(names("Idempotency-Key"), parameter_in = Header)]
+pub struct IdempotencyKey(
+    /// Any text of yours, such as a UUID. Sending it again with the same fields and files gives the first job.
+    #[param(nullable = false, max_length = 255)]
+    pub Option<String>,
+);
+
+impl FromRequestParts<App> for IdempotencyKey {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self> {
+        let Some(value) = parts.headers.get("idempotency-key") else { return Ok(Self(None)) };
+        // The header's draft standard puts the key in quotes, and most clients don't.
+        match value.to_str().map(|key| key.trim_matches('"')) {
+            Ok(key) if (1..=255).contains(&key.len()) => Ok(Self(Some(key.into()))),
+            _ => Err(Error::new(Code::InvalidField, "Idempotency-Key: give 1 to 255 ASCII characters, such as a UUID")),
         }
     }
 }

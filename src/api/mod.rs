@@ -2,6 +2,7 @@
 
 mod access;
 mod caller;
+mod connections;
 pub mod form;
 pub mod job;
 mod observe;
@@ -22,7 +23,7 @@ use metrics_exporter_prometheus::PrometheusHandle;
 
 pub use caller::Bearer;
 pub use problem::Problem;
-pub use server::serve;
+pub use server::{serve, work};
 pub use spec::yaml as openapi_yaml;
 
 use crate::jobs::{Context, Queue};
@@ -44,10 +45,8 @@ impl Deref for App {
 }
 
 /// A request passes the layers from the last to the first.
-fn router(app: App) -> Router {
-    let guarded = Router::from(routes::all())
-        .merge(spec::page())
-        .layer(from_fn_with_state(app.clone(), open_guard::guard))
-        .layer(map_response(problem::from_rejection));
+fn router(app: App, routes: Router<App>) -> Router {
+    let guarded =
+        routes.layer(from_fn_with_state(app.clone(), open_guard::guard)).layer(map_response(problem::from_rejection));
     origins::allow(guarded, &app.settings).layer(from_fn(observe::observe)).with_state(app)
 }

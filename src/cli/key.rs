@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 
 use super::print;
-use super::serve::{Place, block_on};
+use super::serve::{Place, block_on, require_storage};
 use crate::auth;
 use crate::error::{Code, Error, Result};
 use crate::store::Store;
@@ -35,15 +35,14 @@ enum Action {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let data_dir = args.place.settings()?.data_dir;
-    if !data_dir.exists() {
-        if !matches!(args.action, Action::Create { .. }) {
-            return Err(Error::file(&data_dir, "there is no such data folder: give the server's with --data-dir"));
-        }
-        eprintln!("note: made the data folder {}; the key works only on a server that uses it", data_dir.display());
+    let settings = args.place.settings()?;
+    if let Err(error) = require_storage(&settings) {
+        let Action::Create { .. } = args.action else { return Err(error) };
+        let data_dir = settings.data_dir.display();
+        eprintln!("note: made the data folder {data_dir}; the key works only on a server that uses it");
     }
     block_on(async {
-        let store = Store::open(&data_dir).await?;
+        let store = Store::open(&settings).await?;
         let outcome = match args.action {
             Action::Create { role, name } => create(&store, role, &name).await,
             Action::List => list(&store).await,

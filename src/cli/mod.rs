@@ -1,5 +1,6 @@
 //! The subcommands. Results go to standard output; progress and errors go to standard error.
 
+mod backup;
 mod correspond;
 mod detect;
 mod key;
@@ -22,6 +23,9 @@ use crate::error::{Error, Result};
 pub fn run() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Serve(args) => serve::run(args),
+        Command::Worker(args) => serve::work(args),
+        Command::Backup(args) => backup::create(args),
+        Command::Restore(args) => backup::restore(args),
         Command::Key(args) => key::run(args),
         Command::Detect(args) => detect::run(args),
         Command::Measure(args) => measure::run(args),
@@ -46,6 +50,12 @@ pub fn run() -> ExitCode {
 enum Command {
     /// Run the HTTP service
     Serve(serve::Args),
+    /// Run the service's jobs, without its API
+    Worker(serve::WorkerArgs),
+    /// Copy the service's data to a new folder, while it runs
+    Backup(backup::Args),
+    /// Copy a backup into an empty data folder or database
+    Restore(backup::Args),
     /// Manage the service's keys
     Key(key::Args),
     /// Find the landmarks of films

@@ -19,6 +19,15 @@ pub struct Args {
     place: Place,
 }
 
+#[derive(clap::Args)]
+pub struct WorkerArgs {
+    /// Serve /healthz, /readyz and /metrics here [default: nowhere]
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    listen: Option<SocketAddr>,
+    #[command(flatten)]
+    place: Place,
+}
+
 /// Where a server's settings and data are.
 #[derive(clap::Args)]
 pub struct Place {
@@ -35,6 +44,22 @@ pub fn run(args: Args) -> Result<()> {
     settings.listen = args.listen.unwrap_or(settings.listen);
     start_log(&settings);
     block_on(api::serve(settings))
+}
+
+pub fn work(args: WorkerArgs) -> Result<()> {
+    let settings = args.place.settings()?;
+    require_storage(&settings)?;
+    start_log(&settings);
+    block_on(api::work(settings, args.listen))
+}
+
+/// For a command that would be no use on a new data folder.
+pub fn require_storage(settings: &Settings) -> Result<()> {
+    if settings.database_url.is_none() && !settings.data_dir.join("sella.db").exists() {
+        let cause = "there is no such data folder: give the server's with --data-dir, or its settings with --config";
+        return Err(Error::file(&settings.data_dir, cause));
+    }
+    Ok(())
 }
 
 impl Place {

@@ -1,7 +1,7 @@
 //! Correspondence jobs: two images in, and out the matched points and the transform.
 
 use super::drawing::{stored, with_inputs};
-use super::{Context, Kind};
+use super::{Context, Kind, StopFlag};
 use crate::correspond::Stop;
 use crate::error::Result;
 use crate::store::inputs::{self, Input};
@@ -18,10 +18,10 @@ impl Kind for Correspond {
     type Options = Options;
     type Output = Correspondence;
 
-    async fn run(context: &Context, options: Options, inputs: Vec<Input>) -> Result<Correspondence> {
+    async fn run(context: &Context, options: Options, inputs: Vec<Input>, stop: StopFlag) -> Result<Correspondence> {
         let work = move || {
             let [reference, moving] = images(&inputs)?;
-            correspond::correspond(reference, moving, &options, Stop::never())
+            correspond::correspond(reference, moving, &options, Stop(&stop))
         };
         context.workers.run(work).await
     }

@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use futures_util::future::BoxFuture;
 use serde::Serialize;
@@ -24,17 +25,23 @@ pub trait Kind: 'static {
     /// Its JSON is kept in the job's row. Mark what [`Kind::save`] keeps elsewhere `#[serde(skip)]`.
     type Output: Serialize + Send + Sync + 'static;
 
+    /// Whose turn the job takes, if it has no owner.
+    fn sender(_options: &Self::Options) -> Option<&str> {
+        None
+    }
+
     /// Runs in the transaction that inserts the job, after its row. An error refuses the job and leaves nothing.
     fn admit(_db: &mut AnyConnection, _job: &Job, _options: &Self::Options) -> impl Future<Output = Result<()>> + Send {
         async { Ok(()) }
     }
 
     /// Does the work, on `context.workers`. It must write nothing: it may start before the job is admitted,
-    /// and after a crash it runs again.
+    /// and after a crash it runs again. Work that can take seconds must heed `stop`.
     fn run(
         context: &Context,
         options: Self::Options,
         inputs: Vec<Input>,
+        stop: StopFlag,
     ) -> impl Future<Output = Result<Self::Output>> + Send;
 
     /// Runs in the transaction that completes the job.
@@ -47,6 +54,9 @@ pub trait Kind: 'static {
         async move { RawValue::from_string(stored.into()).map_err(Error::internal) }
     }
 }
+
+/// Raised once nobody wants the result: the job was canceled or erased, or ran out of time.
+pub type StopFlag = Arc<AtomicBool>;
 
 /// What jobs and routes work with.
 pub struct Context {
@@ -72,7 +82,7 @@ impl Context {
         let usual = Some(settings.data_dir.join("analyses")).filter(|folder| folder.exists());
         Ok(Self {
             analyses: Arc::new(Analyses::load(settings.analyses_dir.as_deref().or(usual.as_deref()))?),
-            store: Store::open(&settings.data_dir).await?,
+            store: Store::open(&settings).await?,
             models: Arc::new(Models::open(&settings.data_dir.join("models"))?),
             workers: Pool::new("worker", settings.workers.map_or_else(cores, usize::from))?,
             interactive: Pool::new("interactive", 2)?,

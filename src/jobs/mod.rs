@@ -1,9 +1,11 @@
 //! The queue and its workers. A new kind of job is one file that implements [`Kind`], and one line in `KINDS`.
 
 mod attempt;
+pub mod batch;
 pub mod correspondence;
 pub mod detection;
 mod drawing;
+mod intake;
 mod kind;
 mod pool;
 mod queue;
@@ -12,11 +14,13 @@ pub mod submission;
 pub mod superimposition;
 #[cfg(test)]
 mod tests;
+mod upkeep;
 mod worker;
 
-pub use kind::{Context, Kind, result};
+pub use intake::Submission;
+pub use kind::{Context, Kind, StopFlag, result};
 pub use pool::Pool;
-pub use queue::{Queue, Submission};
+pub use queue::Queue;
 
 use kind::Entry;
 
@@ -30,4 +34,9 @@ const KINDS: &[Entry] = &[
 
 pub fn kind_names() -> Vec<&'static str> {
     KINDS.iter().map(|entry| entry.name).collect()
+}
+
+/// Records the time that one stage of a job took.
+fn stage_ended(stage: &'static str, started: std::time::Instant) {
+    metrics::histogram!("sella_stage_seconds", "stage" => stage).record(started.elapsed());
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
 use utoipa::ToSchema;
 
-use super::{Context, Kind};
+use super::{Context, Kind, StopFlag};
 use crate::error::{Code, Error, Result};
 use crate::imaging;
 use crate::landmarks::{self, Faults, LandmarkSet, Spacings};
@@ -43,7 +43,7 @@ impl Kind for Scoring {
     type Options = ScoreOptions;
     type Output = Output;
 
-    async fn run(context: &Context, options: ScoreOptions, inputs: Vec<Input>) -> Result<Output> {
+    async fn run(context: &Context, options: ScoreOptions, inputs: Vec<Input>, _: StopFlag) -> Result<Output> {
         context.workers.run(move || evaluate(&inputs, &options)).await
     }
 

@@ -8,7 +8,7 @@ use sqlx::AnyConnection;
 use utoipa::ToSchema;
 
 use super::scoring::{SUBMISSION, named_bytes};
-use super::{Context, Kind, Pool};
+use super::{Context, Kind, Pool, StopFlag};
 use crate::challenge::{HiddenTruth, Phase, Quota, Tally};
 use crate::error::{Error, Result};
 use crate::score::{Comparison, Hint, Score};
@@ -49,6 +49,10 @@ impl Kind for ScoreSubmission {
     type Options = Options;
     type Output = Output;
 
+    fn sender(options: &Options) -> Option<&str> {
+        Some(&options.team_id)
+    }
+
     /// Writers take turns, so simultaneous submissions each count those before them.
     async fn admit(db: &mut AnyConnection, job: &Job, options: &Options) -> Result<()> {
         let phase = Phase::get(&mut *db, &options.phase_id).await?;
@@ -59,7 +63,7 @@ impl Kind for ScoreSubmission {
         submissions::insert(db, job, &phase.id, &options.team_id).await
     }
 
-    async fn run(context: &Context, options: Options, inputs: Vec<Input>) -> Result<Output> {
+    async fn run(context: &Context, options: Options, inputs: Vec<Input>, _: StopFlag) -> Result<Output> {
         let Options { phase_id, team_id, .. } = options;
         let tally = |comparison: Comparison, phase| Tally::row(&comparison.errors(), &phase, team_id);
         Ok(Output { score: compare(context, &context.workers, &phase_id, inputs, tally).await? })

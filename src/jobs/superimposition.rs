@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::detection::{self, Case};
 use super::drawing::{inputs_of, stored, with_inputs};
-use super::{Context, Kind};
+use super::{Context, Kind, StopFlag};
 use crate::correspond::Stop;
 use crate::error::{Error, Result};
 use crate::imaging::{self, Grey};
@@ -66,7 +66,12 @@ impl Kind for Superimpose {
         superimpositions::tie(db, &job.id, &options.sources[0].id, &options.sources[1].id).await
     }
 
-    async fn run(context: &Context, Options { sources, task }: Options, _: Vec<Input>) -> Result<Output> {
+    async fn run(
+        context: &Context,
+        Options { sources, task }: Options,
+        _: Vec<Input>,
+        stop: StopFlag,
+    ) -> Result<Output> {
         let [before, after] = sources;
         let visits = [before.load(context).await?.0, after.load(context).await?.0];
         let files = match task.on {
@@ -77,7 +82,7 @@ impl Kind for Superimpose {
         let work = move || {
             let films = files.map(|files| decode(&files)).transpose()?;
             let films = films.as_ref().map(|films| films.each_ref());
-            Ok(Output { before, after, result: task::superimpose(&visits, films, task, &analyses, Stop::never())? })
+            Ok(Output { before, after, result: task::superimpose(&visits, films, task, &analyses, Stop(&stop))? })
         };
         context.workers.run(work).await
     }

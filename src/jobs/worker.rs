@@ -1,13 +1,12 @@
-//! What the queue does unasked.
+//! Handing jobs to free workers.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::Queue;
 use super::attempt::{Attempt, Start};
 use super::kind::Entry;
 use super::queue::POLL;
-use crate::store::{Store, inputs, jobs};
+use crate::store::queue::claim;
 
 /// Claims a job whenever a worker is free, until the queue stops.
 pub async fn dispatch(queue: Arc<Queue>) {
@@ -18,7 +17,7 @@ pub async fn dispatch(queue: Arc<Queue>) {
             _ = stopping.wait_for(|&stop| stop) => return,
             Ok(slot) = queue.slots.clone().acquire_owned() => slot,
         };
-        let claimed = jobs::claim(&queue.context.store).await;
+        let claimed = claim(&queue.context.store).await;
         let Ok(Some(job)) = claimed.inspect_err(|error| tracing::error!(%error, "can't claim a job")) else {
             drop(slot);
             tokio::select! {
@@ -28,7 +27,7 @@ pub async fn dispatch(queue: Arc<Queue>) {
             continue;
         };
         // A job that has twice seen the process die runs alone, so that if it is the cause, no other shares the blame.
-        let alone = job.attempts > 2;
+        let alone = job.attempts - job.setbacks > 2;
         let start = if alone { Start::Alone(slot) } else { Start::Claimed(slot) };
         let running = match (Entry::find(&job.kind), Attempt::new(&queue, job, start)) {
             (Ok(entry), attempt) => tokio::spawn((entry.execute)(attempt)),
@@ -37,17 +36,5 @@ pub async fn dispatch(queue: Arc<Queue>) {
         if alone {
             running.await.ok();
         }
-    }
-}
-
-/// Removes the blobs that a crash left behind, now and every hour.
-pub async fn sweep(store: Store) {
-    loop {
-        match inputs::sweep(&store).await {
-            Ok(0) => {}
-            Ok(files) => tracing::info!(files, "removed files that belong to no job"),
-            Err(error) => tracing::error!(%error, "can't sweep the data folder"),
-        }
-        tokio::time::sleep(Duration::from_secs(3600)).await;
     }
 }

@@ -32,8 +32,18 @@ pub fn locate_some(set: &LandmarkSet, rows: &[usize], files: &[PathBuf]) -> Resu
 /// Every file under a folder that may be an image, in order of name. DICOM files often have no extension.
 pub fn image_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = walk(folder)?;
-    files.retain(|file| !has_extension(&file.to_string_lossy(), &[LANDMARK_EXTENSIONS, &["zip", "xml"]].concat()));
+    files.retain(|file| has_image_name(&file.to_string_lossy()));
     Ok(files)
+}
+
+/// Whether [`image_files`] would take a member of an archive.
+pub fn may_be_image(path: &str) -> bool {
+    has_image_name(path) && !names::parts(path).any(is_litter)
+}
+
+fn has_image_name(path: &str) -> bool {
+    let is_index = names::parts(path).next_back().is_some_and(|name| name.eq_ignore_ascii_case("DICOMDIR"));
+    !is_index && !has_extension(path, LANDMARK_EXTENSIONS) && !has_extension(path, &["zip", "xml"])
 }
 
 const LANDMARK_EXTENSIONS: &[&str] = &["txt", "csv", "tsv", "json", "jsonl", "ndjson", "fcsv", "xlsx"];

@@ -15,10 +15,10 @@ mod write;
 
 pub use average::average;
 pub use faults::Faults;
-pub use files::{image_files, locate_images, locate_some};
+pub use files::{image_files, locate_images, locate_some, may_be_image};
 pub use format::Format;
 pub use names::{Match, match_names, without_extension};
-pub use read::{read, read_path};
+pub use read::{has_more_entries, read, read_path};
 pub use set::{LandmarkSet, Tracing};
 pub use spacings::Spacings;
 pub use write::{spreadsheet_text, write};

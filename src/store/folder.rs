@@ -20,3 +20,10 @@ pub fn prepare(data_dir: &Path) -> io::Result<(PathBuf, PathBuf)> {
         _ => Ok((std::path::absolute(database)?, blobs)),
     }
 }
+
+/// Held until it is dropped, so that processes that start together don't both make the tables.
+pub async fn lock(folder: &Path) -> io::Result<fs::File> {
+    let handle = fs::File::open(folder)?;
+    // Some file systems lock no folders, and one process needs no lock.
+    Ok(tokio::task::spawn_blocking(move || (handle.lock(), handle).1).await?)
+}

@@ -1,9 +1,11 @@
 //! The files that a job was given: a row and a blob for each.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use bytes::Bytes;
-use sqlx::AnyConnection;
+use futures_util::StreamExt;
+use sqlx::{AnyConnection, AssertSqlSafe};
 
 use super::{Store, insert_rows};
 use crate::error::{Error, Result};
@@ -15,6 +17,11 @@ pub struct Input {
     /// The caller's name for the file. It may name a patient.
     pub name: Option<String>,
     pub bytes: Bytes,
+}
+
+/// A caller's name for a file, as it is kept.
+pub fn file_name(given: &str) -> String {
+    given.chars().filter(|letter| !letter.is_control()).take(255).collect()
 }
 
 /// The first input that came in a field.
@@ -57,18 +64,28 @@ pub async fn delete_blobs(store: &Store, job_id: &str, count: usize) -> Result<(
     Ok(())
 }
 
-/// Removes the blobs that a crash left with no row, and counts them.
-pub async fn sweep(store: &Store) -> Result<usize> {
-    // A younger blob may belong to a job whose row is about to be written.
-    const GRACE: Duration = Duration::from_secs(600);
-    let is_used = |name: String| async move {
-        let Some((job_id, Ok(position))) = name.split_once('.').map(|(id, rest)| (id, rest.parse::<i64>())) else {
-            return Ok(false);
-        };
-        let query = sqlx::query("SELECT 1 FROM inputs WHERE job_id = $1 AND position = $2").bind(job_id).bind(position);
-        Ok(query.fetch_optional(&store.reader).await?.is_some())
-    };
-    store.blobs.sweep(GRACE, is_used).await
+/// A younger blob may belong to a job whose row is about to be written.
+pub const GRACE: Duration = Duration::from_secs(1800);
+
+/// Removes the blobs older than `age` that a crash left with no row, and counts them.
+pub async fn sweep(store: &Store, age: Duration) -> Result<usize> {
+    let (mut chunks, mut removed) = (store.blobs.names().await?.chunks(100), 0);
+    while let Some(chunk) = chunks.next().await {
+        let names = chunk.into_iter().collect::<Result<Vec<_>>>()?;
+        let list = (1..=names.len()).map(|number| format!("${number}")).collect::<Vec<_>>().join(",");
+        let mut query = sqlx::query_as::<_, (String, i64)>(AssertSqlSafe(format!(
+            "SELECT job_id, position FROM inputs WHERE job_id IN ({list})"
+        )));
+        for name in &names {
+            query = query.bind(name.split('.').next());
+        }
+        let rows = query.fetch_all(&store.reader).await?;
+        let used: HashSet<_> = rows.iter().map(|(job_id, position)| blob_name(job_id, *position)).collect();
+        for name in names {
+            removed += usize::from(!used.contains(&name) && store.blobs.delete_if_older(&name, age).await?);
+        }
+    }
+    Ok(removed)
 }
 
 async fn rows(store: &Store, job_id: &str) -> Result<Vec<(i64, String, Option<String>)>> {

@@ -1,10 +1,10 @@
-//! The table that is both the queue and the record of jobs.
+//! The record of jobs. `queue` works on the same table.
 
 use serde::{Deserialize, Serialize};
-use sqlx::{AnyConnection, AssertSqlSafe};
+use sqlx::AssertSqlSafe;
 use utoipa::ToSchema;
 
-use super::{Store, inputs, now, text_enum};
+use super::{Store, inputs, text_enum};
 use crate::error::{Code, Error, Result};
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -16,11 +16,14 @@ pub struct Job {
     pub owner: Option<String>,
     pub reference: Option<String>,
     pub file: Option<String>,
+    pub batch_id: Option<String>,
     /// JSON, as are `result` and `error`.
     pub options: String,
     pub result: Option<String>,
     pub error: Option<String>,
     pub attempts: i64,
+    /// The attempts that the storage cut short.
+    pub setbacks: i64,
     pub created_at: i64,
     pub started_at: Option<i64>,
     pub finished_at: Option<i64>,
@@ -45,12 +48,10 @@ pub struct Filter<'a> {
     pub status: Option<Status>,
     pub reference: Option<&'a str>,
     pub patient_id: Option<&'a str>,
+    pub batch_id: Option<&'a str>,
     /// Only jobs older than the one with this id.
     pub before: Option<&'a str>,
 }
-
-/// How long a worker that has gone silent keeps its job.
-pub const LEASE_MS: i64 = 4000;
 
 impl Job {
     /// Why the job failed or was canceled.
@@ -60,6 +61,8 @@ impl Job {
 }
 
 impl Status {
+    pub const ALL: [Self; 5] = [Self::Queued, Self::Running, Self::Succeeded, Self::Failed, Self::Canceled];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Queued => "queued",
@@ -83,28 +86,6 @@ impl TryFrom<String> for Status {
     }
 }
 
-/// A job that is already running gets a lease.
-pub async fn insert(db: &mut AnyConnection, job: &Job) -> Result<()> {
-    sqlx::query(
-        "INSERT INTO jobs (id, kind, status, owner, reference, file, options, attempts, lease_until, created_at, started_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
-    )
-    .bind(&job.id)
-    .bind(&job.kind)
-    .bind(job.status.name())
-    .bind(&job.owner)
-    .bind(&job.reference)
-    .bind(&job.file)
-    .bind(&job.options)
-    .bind(job.attempts)
-    .bind(if job.status == Status::Running { now() + LEASE_MS } else { 0 })
-    .bind(job.created_at)
-    .bind(job.started_at)
-    .execute(db)
-    .await?;
-    Ok(())
-}
-
 pub async fn get(store: &Store, id: &str) -> Result<Job> {
     get_in(&store.reader, id).await
 }
@@ -119,19 +100,28 @@ pub fn not_found() -> Error {
 
 /// Newest first. Only a detection comes with its stored result, which is small.
 pub async fn list(store: &Store, filter: &Filter<'_>, limit: u32) -> Result<Vec<Job>> {
+    // From the likely rarest value to the commonest, since only the first that is given uses its index.
+    let status = filter.status.map(Status::name);
     let conditions = [
-        ("owner =", filter.owner),
-        ("kind =", filter.kind),
-        ("status =", filter.status.map(Status::name)),
-        ("reference =", filter.reference),
-        ("patient_id =", filter.patient_id),
-        ("id <", filter.before),
+        ("batch_id", filter.batch_id),
+        ("patient_id", filter.patient_id),
+        ("reference", filter.reference),
+        ("status", status.filter(|&status| status != "succeeded")),
+        ("kind", filter.kind.filter(|&kind| kind != "detection")),
+        ("owner", filter.owner),
+        ("kind", filter.kind.filter(|&kind| kind == "detection")),
+        ("status", status.filter(|&status| status == "succeeded")),
     ];
-    let given: Vec<_> = conditions.into_iter().filter_map(|(test, value)| Some((test, value?))).collect();
+    let mut given = Vec::new();
+    for (column, value) in conditions {
+        let prefix = if given.is_empty() { "" } else { store.database.unindexed() };
+        given.extend(value.map(|value| (format!("{prefix}{column} ="), value)));
+    }
+    given.extend(filter.before.map(|id| ("id <".into(), id)));
     let tests: String = (1..).zip(&given).map(|(number, (test, _))| format!(" AND {test} ${number}")).collect();
     let query = sqlx::query_as(AssertSqlSafe(format!(
-        "SELECT id, kind, status, owner, reference, file, options, error, attempts, created_at, started_at, finished_at,
-                CASE WHEN kind = 'detection' THEN result END AS result
+        "SELECT id, kind, status, owner, reference, file, batch_id, options, error, attempts, setbacks,
+                created_at, started_at, finished_at, CASE WHEN kind = 'detection' THEN result END AS result
          FROM jobs WHERE TRUE{tests} ORDER BY id DESC LIMIT {limit}"
     )));
     Ok(given.into_iter().fold(query, |query, (_, value)| query.bind(value)).fetch_all(&store.reader).await?)
@@ -141,52 +131,32 @@ pub async fn count(db: impl sqlx::AnyExecutor<'_>, status: Status) -> Result<i64
     Ok(sqlx::query_scalar("SELECT COUNT(*) FROM jobs WHERE status = $1").bind(status.name()).fetch_one(db).await?)
 }
 
-/// Takes the oldest job that is queued or whose worker has gone silent.
-pub async fn claim(store: &Store) -> Result<Option<Job>> {
-    let query = sqlx::query_as(
-        "UPDATE jobs SET status = 'running', attempts = attempts + 1, started_at = $1, lease_until = $1 + $2
-         WHERE id = (SELECT id FROM jobs WHERE lease_until < $1 ORDER BY id LIMIT 1) RETURNING *",
+/// The ids of finished jobs that arrived before a time, oldest first, from after the id `after`.
+/// A challenge's submissions are left out, since its boards are made of them.
+pub async fn expired(store: &Store, before: i64, after: &str) -> Result<Vec<String>> {
+    // An id starts with its time.
+    let bound = uuid::Builder::from_unix_timestamp_millis(before.max(0) as u64, &[0; 10]).into_uuid();
+    let query = sqlx::query_scalar(
+        "SELECT id FROM jobs WHERE id > $1 AND id < $2 AND lease_until IS NULL AND kind <> 'submission'
+         ORDER BY id LIMIT 100",
     );
-    Ok(query.bind(now()).bind(LEASE_MS).fetch_all(&store.writer).await?.pop())
-}
-
-pub async fn extend_lease(store: &Store, job: &Job) -> Result<()> {
-    let query = sqlx::query("UPDATE jobs SET lease_until = $1 WHERE id = $2 AND attempts = $3 AND status = 'running'");
-    query.bind(now() + LEASE_MS).bind(&job.id).bind(job.attempts).execute(&store.writer).await?;
-    Ok(())
-}
-
-/// False if this attempt no longer holds the job: it was canceled, deleted or claimed again.
-pub async fn finish(db: &mut AnyConnection, job: &Job, outcome: Result<&str, &Error>) -> Result<bool> {
-    let done = sqlx::query(
-        "UPDATE jobs SET status = $1, result = $2, error = $3, finished_at = $4, lease_until = NULL
-         WHERE id = $5 AND attempts = $6 AND status = 'running'",
-    )
-    .bind(if outcome.is_ok() { Status::Succeeded } else { Status::Failed }.name())
-    .bind(outcome.ok())
-    .bind(outcome.err().map(serde_json::to_string).transpose().map_err(Error::internal)?)
-    .bind(now())
-    .bind(&job.id)
-    .bind(job.attempts);
-    Ok(done.execute(db).await?.rows_affected() == 1)
-}
-
-/// Leaves a finished job as it is.
-pub async fn cancel(store: &Store, id: &str) -> Result<()> {
-    let error = Error::new(Code::Canceled, "the job was canceled: submit it again for a result");
-    let query = sqlx::query(
-        "UPDATE jobs SET status = 'canceled', error = $1, finished_at = $2, lease_until = NULL
-         WHERE id = $3 AND lease_until IS NOT NULL",
-    );
-    let error = serde_json::to_string(&error).map_err(Error::internal)?;
-    query.bind(error).bind(now()).bind(id).execute(&store.writer).await?;
-    Ok(())
+    Ok(query.bind(after).bind(bound.to_string()).fetch_all(&store.reader).await?)
 }
 
 /// Erases the job, its files and every row that refers to it.
 pub async fn delete(store: &Store, id: &str) -> Result<()> {
-    // Blobs go first, so that after a failure the job is still there to be deleted again.
-    inputs::delete_blobs(store, id, inputs::count(store, id).await?).await?;
-    sqlx::query("DELETE FROM jobs WHERE id = $1").bind(id).execute(&store.writer).await?;
+    delete_all(store, &[id.into()]).await
+}
+
+pub async fn delete_all(store: &Store, ids: &[String]) -> Result<()> {
+    // Blobs go first, so that after a failure the jobs are still there to be deleted again.
+    for id in ids {
+        inputs::delete_blobs(store, id, inputs::count(store, id).await?).await?;
+    }
+    let mut db = store.write().await?;
+    for id in ids {
+        sqlx::query("DELETE FROM jobs WHERE id = $1").bind(id).execute(&mut *db).await?;
+    }
+    db.commit().await?;
     store.empty_log().await
 }

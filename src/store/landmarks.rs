@@ -94,7 +94,7 @@ mod tests {
         let landmarks: Vec<_> = (1..=70).map(landmark).collect();
 
         let folder = tempfile::tempdir().unwrap();
-        let store = Store::open(folder.path()).await.unwrap();
+        let store = Store::in_folder(folder.path()).await.unwrap();
         let mut db = store.write().await.unwrap();
         let job = "INSERT INTO jobs (id, kind, status, options, attempts, created_at) VALUES ('a', '', '', '', 0, 0)";
         sqlx::query(job).execute(&mut *db).await.unwrap();

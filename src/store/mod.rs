@@ -1,66 +1,81 @@
-//! SQL and blobs, one file for each table. The queries are those that SQLite and PostgreSQL both take.
+//! SQL and blobs, one file for each table. The queries are those that SQLite and PostgreSQL both take, and
+//! `database` holds what differs.
 //!
 //! Two traps of sqlx's `Any` driver: its query builder writes `?`, so number parameters `$1` by hand; and
 //! `fetch_optional` returns before a write has committed, so read a `RETURNING` clause with `fetch_all`.
 
+pub mod backup;
 mod blobs;
 pub mod cases;
 pub mod challenges;
+mod changes;
+mod copy;
+mod database;
 mod folder;
+pub mod idempotency;
 pub mod inputs;
 pub mod jobs;
 pub mod keys;
 pub mod landmarks;
+pub mod queue;
 pub mod scores;
 mod sql;
 pub mod superimpositions;
+pub mod webhooks;
 
 use std::path::Path;
-use std::time::Duration;
 
-use sqlx::any::AnyPoolOptions;
 use sqlx::{AnyPool, Executor};
 
 pub use blobs::Blobs;
+pub use changes::Change;
+use database::Database;
 pub use sql::{insert_rows, now, text_enum};
 
 use crate::error::{Code, Error, Result};
+use crate::settings::Settings;
 
 #[derive(Clone)]
 pub struct Store {
     pub blobs: Blobs,
     /// For reading only.
     pub reader: AnyPool,
-    /// One connection, so that writers take turns here and don't sleep on SQLite's lock.
+    /// One connection, so that this process's writers take turns here and don't sleep on the database's lock.
     writer: AnyPool,
+    database: Database,
 }
 
 pub type Transaction = sqlx::Transaction<'static, sqlx::Any>;
 
 impl Store {
-    /// Makes the folder and its database if need be.
-    pub async fn open(data_dir: &Path) -> Result<Self> {
-        let (database, blobs) = folder::prepare(data_dir).map_err(|cause| Error::file(data_dir, cause))?;
-        let escaped: String = database.as_os_str().as_encoded_bytes().iter().map(|b| format!("%{b:02X}")).collect();
-        let url = format!("sqlite:{escaped}");
-        let unusable = |cause: sqlx::Error| Error::file(&database, cause);
-
-        sqlx::any::install_default_drivers();
-        let pragmas = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON";
-        let writer = pool(1, pragmas).connect(&url).await.map_err(unusable)?;
-        sqlx::migrate!("migrations/sqlite").run(&writer).await.map_err(|cause| unusable(cause.into()))?;
-        let reader = pool(4, "PRAGMA query_only = ON").connect(&url).await.map_err(unusable)?;
-        Ok(Self { blobs: Blobs::open(blobs)?, reader, writer })
+    /// Makes the tables if need be.
+    pub async fn open(settings: &Settings) -> Result<Self> {
+        let Some(shared) = settings.shared_storage()? else { return Self::in_folder(&settings.data_dir).await };
+        let (reader, writer) = database::open_postgres(shared.database_url).await?;
+        // The sweep removes every blob that its database doesn't know, so no two databases may share a prefix.
+        let id: String = sqlx::query_scalar("SELECT id FROM installation").fetch_one(&reader).await?;
+        let blobs = Blobs::in_bucket(&shared, &format!("sella-{id}"), settings.data_dir.join("scratch")).await?;
+        Ok(Self { blobs, reader, writer, database: Database::Postgres(shared.database_url.into()) })
     }
 
-    /// Every other write waits until this transaction ends, so keep it short and start no other inside it.
+    /// Makes the folder too.
+    pub async fn in_folder(data_dir: &Path) -> Result<Self> {
+        let (file, blobs) = folder::prepare(data_dir).map_err(|cause| Error::file(data_dir, cause))?;
+        let _one_at_a_time = folder::lock(&blobs).await.map_err(|cause| Error::file(&blobs, cause))?;
+        let (reader, writer) = database::open_sqlite(&file).await.map_err(|cause| Error::file(&file, cause))?;
+        Ok(Self { blobs: Blobs::in_folder(blobs)?, reader, writer, database: Database::Sqlite })
+    }
+
+    /// Every other transaction, in any process, waits until this one ends: keep it short and start no other inside it.
     pub async fn write(&self) -> Result<Transaction> {
-        Ok(self.writer.begin_with("BEGIN IMMEDIATE").await?)
+        self.database.begin_write(&self.writer).await
     }
 
-    /// Deleted rows are overwritten in the database, but their old pages stay in its log until this runs.
+    /// Deleted rows are overwritten in SQLite's file, but their old pages stay in its log until this runs.
     pub async fn empty_log(&self) -> Result<()> {
-        self.writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").await?;
+        if let Database::Sqlite = self.database {
+            self.writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").await?;
+        }
         Ok(())
     }
 
@@ -68,29 +83,31 @@ impl Store {
         self.reader.close().await;
         self.writer.close().await;
     }
+
+    /// For a statement that changes one row, and so needs no turn among the transactions.
+    fn one_row(&self) -> &AnyPool {
+        match self.database {
+            Database::Sqlite => &self.writer,
+            Database::Postgres(_) => &self.reader,
+        }
+    }
 }
 
-fn pool(connections: u32, pragmas: &'static str) -> AnyPoolOptions {
-    AnyPoolOptions::new()
-        .max_connections(connections)
-        .acquire_timeout(Duration::from_secs(15))
-        .test_before_acquire(false)
-        .idle_timeout(None)
-        .max_lifetime(None)
-        .after_connect(move |connection, _| Box::pin(async move { connection.execute(pragmas).await.map(drop) }))
-}
-
-fn unavailable(cause: impl std::fmt::Display) -> Error {
-    Error::new(Code::Unavailable, format!("the storage failed; try again, and check the server's disk: {cause}"))
+pub fn unavailable(cause: impl std::fmt::Display) -> Error {
+    let cure = "try again, and check the server's disk and database";
+    Error::new(Code::Unavailable, format!("the storage failed; {cure}: {cause}"))
 }
 
 impl From<sqlx::Error> for Error {
     fn from(cause: sqlx::Error) -> Self {
-        use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut};
+        use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};
         match &cause {
+            Database(error) if error.code().as_deref() == Some(database::NOT_IN_REPERTOIRE) => {
+                Error::new(Code::InvalidField, "a text holds the character U+0000: remove it")
+            }
             // A broken constraint is a fault of ours, which no retry will cure.
             Database(error) if error.kind() == sqlx::error::ErrorKind::Other => unavailable(cause),
-            Io(_) | PoolClosed | PoolTimedOut => unavailable(cause),
+            Io(_) | Tls(_) | PoolClosed | PoolTimedOut => unavailable(cause),
             _ => Error::internal(cause),
         }
     }

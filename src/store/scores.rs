@@ -15,7 +15,11 @@ pub async fn insert(db: &mut AnyConnection, job_id: &str, score: &Score) -> Resu
     const ROWS_IN_A_STATEMENT: usize = 2000;
     let images: Vec<_> = score.per_image.iter().map(|image| &image.image).collect();
     let landmarks: Vec<_> = score.per_landmark.iter().map(|landmark| &landmark.symbol).collect();
-    let query = sqlx::query_scalar("INSERT INTO scores (job_id, images, landmarks) VALUES ($1, $2, $3) RETURNING id");
+    // Writers take turns, so the id needs no sequence, which a restore would have to set.
+    let query = sqlx::query_scalar(
+        "INSERT INTO scores (id, job_id, images, landmarks)
+         VALUES ((SELECT COALESCE(MAX(id), 0) + 1 FROM scores), $1, $2, $3) RETURNING id",
+    );
     let id: i64 = query.bind(job_id).bind(to_json(&images)?).bind(to_json(&landmarks)?).fetch_one(&mut *db).await?;
 
     // There may be millions, and binding costs several times what spelling them out does. They are all numbers of ours.

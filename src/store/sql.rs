@@ -6,10 +6,11 @@ use sqlx::{Any, AnyConnection, AssertSqlSafe};
 
 use crate::error::Result;
 
-/// Inserts many rows in few statements. `target` is `table (a, b)`, and `bind` binds one row's columns in that order.
+/// Inserts many rows in few statements. `target` is `table (a, b)`, and never a user's text;
+/// `bind` binds one row's columns in that order.
 pub async fn insert_rows<T>(
     db: &mut AnyConnection,
-    target: &'static str,
+    target: &str,
     rows: &[T],
     bind: impl for<'q> Fn(Query<'q, Any, AnyArguments>, &T) -> Query<'q, Any, AnyArguments>,
 ) -> Result<()> {

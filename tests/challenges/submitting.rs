@@ -50,15 +50,20 @@ fn refusals_are_free_and_simultaneous_submissions_keep_to_the_quota() {
 }
 
 #[test]
+fn a_repeated_request_takes_no_more_quota() {
+    let contest = Contest::start(&[("daily_limit", "1")]);
+    let [team, other] = ["team-a", "team-b"].map(|name| contest.team(name).with_header("idempotency-key", "k"));
+    let first = submit(&team, PHASE, &off_by(1.0));
+    assert_eq!(submit(&team, PHASE, &off_by(1.0))["id"], first["id"]);
+    assert_ne!(submit(&other, PHASE, &off_by(1.0))["id"], first["id"]);
+}
+
+#[test]
 fn a_new_day_restores_the_daily_quota_alone() {
     let contest = Contest::start(&[("daily_limit", "1"), ("total_limit", "5")]);
     let team = contest.team("team-a");
     submit(&team, PHASE, &off_by(1.0));
-    tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let mut db = sella::store::Store::open(&contest.server.data_dir()).await.unwrap().write().await.unwrap();
-        sqlx::query("UPDATE submissions SET created_at = created_at - 86400000").execute(&mut *db).await.unwrap();
-        db.commit().await.unwrap();
-    });
+    contest.server.storage.sql("UPDATE submissions SET created_at = created_at - 86400000");
     let quota = team.get(PHASE).json(200)["quota"].take();
     assert_eq!([&quota["left_today"], &quota["left_in_total"]], [1, 4]);
 }

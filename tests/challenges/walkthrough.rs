@@ -11,11 +11,11 @@ fn the_commands_of_the_walkthrough_run() {
     let (server, folder) = (Server::start(), tempfile::tempdir().unwrap());
     let (before, after) = script.split_once("http://127.0.0.1:8080").unwrap();
     assert!(!after.contains("http://"), "only the test's own server may be called");
-    std::os::unix::fs::symlink(server.data_dir(), folder.path().join("sella-data")).unwrap();
 
     let binaries = Path::new(env!("CARGO_BIN_EXE_sella")).parent().unwrap();
     let mut bash = Command::new("bash");
     bash.env_clear().env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()));
+    bash.envs(server.storage.variables.iter().cloned());
     bash.current_dir(&folder).args(["-euo", "pipefail", "-c", &format!("{before}{}{after}", server.url)]);
     let output = bash.output().unwrap();
     let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();

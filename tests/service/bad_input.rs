@@ -1,8 +1,7 @@
-use std::io::{Read, Write};
-use std::net::TcpStream;
+use std::io::Read;
 
-use crate::support::server::{BOUNDARY, Form, Server};
-use crate::{NO_WORKERS, blob_count, film, film_form, listed};
+use crate::support::server::{Form, Server};
+use crate::{NO_WORKERS, film, film_form, listed};
 
 #[test]
 fn a_bad_form_is_refused_with_its_cause_and_leaves_nothing() {
@@ -41,7 +40,7 @@ fn a_bad_form_is_refused_with_its_cause_and_leaves_nothing() {
     let unmeasured = ureq::SendBody::from_owned_reader(std::io::repeat(0).take(5 << 20));
     server.send("POST", "/v1/detections", unmeasured).problem(413, "too_large");
 
-    assert_eq!((listed(&server, "").len(), blob_count(&server)), (0, 0));
+    assert_eq!((listed(&server, "").len(), server.blobs().len()), (0, 0));
     server.post("/v1/detections?wait=60", &film_form()).json(200);
 }
 
@@ -77,19 +76,9 @@ fn the_frameworks_own_errors_are_problems_too() {
 }
 
 #[test]
-fn a_client_that_stalls_is_let_go() {
-    let server = Server::with(&[("SELLA_CLIENT_TIMEOUT_S", "1")]);
-    let head = "POST /v1/detections HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999\r\n";
-    let multipart = format!("Content-Type: multipart/form-data; boundary={BOUNDARY}\r\n");
-    let streams = [head.to_owned(), format!("{head}\r\nabc"), format!("{head}{multipart}\r\n--")].map(|request| {
-        let mut stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
-        stream.set_read_timeout(Some(std::time::Duration::from_secs(30))).unwrap();
-        stream.write_all(request.as_bytes()).unwrap();
-        stream
-    });
-    let [in_headers, in_bare_body, in_form] = streams.map(|stream| std::io::read_to_string(stream).unwrap());
-    assert_eq!(in_headers, "");
-    for answer in [in_bare_body, in_form] {
-        assert!(answer.starts_with("HTTP/1.1 408") && answer.contains(r#""code":"timeout""#), "{answer}");
+fn a_zero_byte_in_a_name_finds_nothing() {
+    let server = Server::with(NO_WORKERS);
+    for path in ["/v1/jobs/%00", "/v1/jobs?reference=%00", "/v1/challenges/%00", "/v1/batches/%00"] {
+        assert!(server.get(path).status < 500, "{path}");
     }
 }

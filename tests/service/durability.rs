@@ -1,8 +1,10 @@
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
+use crate::support::eventually;
 use crate::support::server::Server;
-use crate::{NO_WORKERS, blob_count, eventually, film_form, listed, submit};
+use crate::support::storage::Storage;
+use crate::{NO_WORKERS, film_form, listed, submit};
 
 #[test]
 fn queued_and_running_jobs_survive_kill_9() {
@@ -43,7 +45,7 @@ fn sigterm_answers_those_who_wait_for_a_queued_job() {
 
 #[test]
 fn old_files_of_no_job_are_swept() {
-    let mut server = Server::with(NO_WORKERS);
+    let mut server = Server::on(&Storage::local(), NO_WORKERS);
     let job = submit(&server, &film_form());
     let blob = |name: &str| server.data_dir().join("blobs").join(name);
     let (used, young) = (blob(&job.replace("/v1/jobs/", "")).with_extension("0"), blob("young.0"));
@@ -54,12 +56,26 @@ fn old_files_of_no_job_are_swept() {
     }
     server.restart(NO_WORKERS);
     eventually(|| server.log().contains("belong to no job"));
-    assert!(blob_count(&server) == 2 && used.exists() && young.exists());
+    assert!(server.blobs().len() == 2 && used.exists() && young.exists());
+}
+
+#[test]
+fn the_sweep_takes_only_old_blobs_of_no_job_in_its_own_storage() {
+    let [server, other] = [(); 2].map(|()| Server::with(NO_WORKERS));
+    let [job, _] = [&server, &other].map(|server| submit(server, &film_form()));
+    server.storage.with_store(async |store| {
+        store.blobs.put("orphan.0", "bytes".into()).await.unwrap();
+        tokio::time::sleep(Duration::from_millis(20)).await;
+        for (seconds, removed) in [(600, 0), (0, 1)] {
+            assert_eq!(sella::store::inputs::sweep(store, Duration::from_secs(seconds)).await.unwrap(), removed);
+        }
+    });
+    assert_eq!((server.blobs(), other.blobs().len()), (vec![job.replace("/v1/jobs/", "") + ".0"], 1));
 }
 
 #[test]
 fn a_storage_fault_is_a_503_that_passes_with_the_fault() {
-    let server = Server::start();
+    let server = Server::on(&Storage::local(), &[]);
     let blobs = server.data_dir().join("blobs");
     std::fs::remove_dir(&blobs).unwrap();
     File::create(&blobs).unwrap();

@@ -1,5 +1,5 @@
 use crate::support::server::{Form, Server};
-use crate::{NO_WORKERS, blob_count, film, film_form, listed, submit};
+use crate::{NO_WORKERS, film, film_form, listed, submit};
 
 #[test]
 fn pages_and_filters_give_each_job_once_newest_first() {
@@ -52,7 +52,7 @@ fn delete_leaves_no_trace_in_the_data_folder() {
     assert!(server.stores("Test Patient"));
     assert_eq!(server.delete(path).status, 204);
     assert!(!server.stores("Test Patient") && !server.stores(job["id"].as_str().unwrap()));
-    assert_eq!(blob_count(&server), 0);
+    assert_eq!(server.blobs().len(), 0);
     server.get(path).problem(404, "not_found");
     server.delete(path).problem(404, "not_found");
 }
@@ -63,7 +63,7 @@ fn simultaneous_uploads_cant_overfill_the_queue() {
     let post = || server.post("/v1/detections", &film_form());
     let replies = std::thread::scope(|scope| [(); 8].map(|()| scope.spawn(post)).map(|thread| thread.join().unwrap()));
     let (accepted, refused): (Vec<_>, Vec<_>) = replies.iter().partition(|reply| reply.status == 202);
-    assert_eq!((accepted.len(), blob_count(&server)), (3, 3));
+    assert_eq!((accepted.len(), server.blobs().len()), (3, 3));
     for reply in refused {
         reply.problem(503, "queue_full");
         assert_eq!(reply.header("retry-after"), "5");

@@ -1,15 +1,21 @@
 //! The HTTP service, on the real binary.
 
+mod backups;
 mod bad_input;
+mod batches;
+mod connections;
 mod detections;
 mod documents;
 mod durability;
+mod idempotency;
 mod jobs;
 mod keys;
+mod machines;
 #[path = "../support/mod.rs"]
 mod support;
+mod webhooks;
 
-use support::server::{Client, Form, Server};
+use support::server::{Client, Form};
 
 /// Jobs stay queued.
 const NO_WORKERS: &[(&str, &str)] = &[("SELLA_WORKERS", "0")];
@@ -32,17 +38,4 @@ fn submit(client: &Client, form: &Form) -> String {
 fn listed(client: &Client, query: &str) -> Vec<String> {
     let page = client.get(&format!("/v1/jobs?{query}")).json(200);
     page["jobs"].as_array().unwrap().iter().map(|job| format!("/v1/jobs/{}", job["id"].as_str().unwrap())).collect()
-}
-
-fn blob_count(server: &Server) -> usize {
-    std::fs::read_dir(server.data_dir().join("blobs")).unwrap().count()
-}
-
-#[track_caller]
-fn eventually(mut condition: impl FnMut() -> bool) {
-    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
-    while !condition() {
-        assert!(std::time::Instant::now() < deadline, "it never happened");
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
 }

@@ -4,9 +4,11 @@
 use std::path::{Path, PathBuf};
 
 pub mod browser;
+pub mod crashes;
 pub mod films;
 pub mod forms;
 pub mod server;
+pub mod storage;
 
 /// A path under the folder of public data and peers, which `docs/data.md` describes.
 pub fn reference(path: &str) -> PathBuf {
@@ -54,4 +56,23 @@ pub fn peak_memory_mb(process: u32) -> Option<f64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
     Some(peak.trim_end_matches("kB").trim().parse::<f64>().ok()? / 1024.0)
+}
+
+#[track_caller]
+pub fn eventually(mut condition: impl FnMut() -> bool) {
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
+    while !condition() {
+        assert!(std::time::Instant::now() < deadline, "it never happened");
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+}
+
+/// An archive of these names and bytes.
+pub fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in members {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut archive, bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
 }

@@ -2,21 +2,22 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, ExitStatus, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
-use tempfile::TempDir;
 use ureq::http;
 
-use super::sella;
+use super::storage::Storage;
 
 /// Killed when dropped. It derefs to a [`Client`] with no key.
 pub struct Server {
     process: Child,
     client: Client,
-    folder: TempDir,
+    subcommand: &'static str,
+    pub storage: Arc<Storage>,
 }
 
 impl Server {
@@ -26,15 +27,23 @@ impl Server {
 
     /// Takes settings as variables: `&[("SELLA_WORKERS", "1")]`.
     pub fn with(variables: &[(&str, &str)]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let (process, client) = launch(folder.path(), variables);
-        Self { process, client, folder }
+        Self::on(&Storage::chosen(), variables)
+    }
+
+    pub fn on(storage: &Arc<Storage>, variables: &[(&str, &str)]) -> Self {
+        let (process, client) = launch("serve", storage, variables);
+        Self { process, client, subcommand: "serve", storage: storage.clone() }
+    }
+
+    pub fn worker(storage: &Arc<Storage>, variables: &[(&str, &str)]) -> Self {
+        let (process, client) = launch("worker", storage, variables);
+        Self { process, client, subcommand: "worker", storage: storage.clone() }
     }
 
     /// Kills the process as `kill -9` does, and starts another on the same data and a new port.
     pub fn restart(&mut self, variables: &[(&str, &str)]) {
         self.kill();
-        (self.process, self.client) = launch(self.folder.path(), variables);
+        (self.process, self.client) = launch(self.subcommand, &self.storage, variables);
     }
 
     pub fn kill(&mut self) {
@@ -49,34 +58,34 @@ impl Server {
         self.process.wait().unwrap()
     }
 
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+
     pub fn data_dir(&self) -> PathBuf {
-        self.folder.path().join("data")
+        self.storage.data_dir()
     }
 
-    /// Whether any file in the data folder holds the text.
     pub fn stores(&self, text: &str) -> bool {
-        let files = walkdir::WalkDir::new(self.data_dir()).into_iter().flatten().filter(|entry| entry.path().is_file());
-        files
-            .map(|file| std::fs::read(file.path()).unwrap())
-            .any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
+        self.storage.holds(text)
     }
 
+    pub fn blobs(&self) -> Vec<String> {
+        self.storage.blobs()
+    }
+
+    /// Of every process on its storage.
     pub fn log(&self) -> String {
-        std::fs::read_to_string(self.folder.path().join("log")).unwrap()
+        std::fs::read_to_string(self.storage.path("log")).unwrap()
     }
 
-    /// The most memory that the process has held, on Linux.
     pub fn peak_memory_mb(&self) -> f64 {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-        peak.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
+        super::peak_memory_mb(self.id()).unwrap()
     }
 
     /// Runs `sella key` on this server's data, and returns what it prints.
     pub fn key(&self, arguments: &[&str]) -> String {
-        let output = sella().arg("key").args(arguments).arg("--data-dir").arg(self.data_dir()).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap().trim().into()
+        self.storage.run(&[&["key"], arguments].concat())
     }
 
     /// A client with a new key.
@@ -102,16 +111,16 @@ impl Drop for Server {
     }
 }
 
-fn launch(folder: &Path, variables: &[(&str, &str)]) -> (Child, Client) {
-    let log = File::options().create(true).append(true).open(folder.join("log")).unwrap();
-    let mut command = sella();
-    command.args(["serve", "--listen", "127.0.0.1:0", "--data-dir"]).arg(folder.join("data"));
+fn launch(subcommand: &str, storage: &Storage, variables: &[(&str, &str)]) -> (Child, Client) {
+    let log = File::options().create(true).append(true).open(storage.path("log")).unwrap();
+    let mut command = storage.sella();
+    command.args([subcommand, "--listen", "127.0.0.1:0"]);
     let mut process = command.envs(variables.iter().copied()).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
     let mut line = String::new();
     BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
     let Some(url) = line.trim().strip_prefix("listening on ") else {
         process.wait().unwrap();
-        panic!("the server didn't start: {}", std::fs::read_to_string(folder.join("log")).unwrap());
+        panic!("the server didn't start: {}", std::fs::read_to_string(storage.path("log")).unwrap());
     };
     (process, Client::new(url))
 }
@@ -163,14 +172,18 @@ impl Client {
     }
 
     pub fn send(&self, method: &str, path: &str, body: impl ureq::AsSendBody) -> Reply {
+        self.try_send(method, path, body).unwrap()
+    }
+
+    pub fn try_send(&self, method: &str, path: &str, body: impl ureq::AsSendBody) -> Result<Reply, ureq::Error> {
         let request = http::Request::builder().method(method).uri(format!("{}{path}", self.url));
         let request = self.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
-        let (parts, body) = self.agent.run(request.body(body).unwrap()).unwrap().into_parts();
-        Reply {
+        let (parts, body) = self.agent.run(request.body(body).unwrap())?.into_parts();
+        Ok(Reply {
             status: parts.status.as_u16(),
             headers: parts.headers,
-            body: body.into_with_config().read_to_vec().unwrap(),
-        }
+            body: body.into_with_config().read_to_vec()?,
+        })
     }
 }
 

@@ -15,7 +15,7 @@ use super::{Field, Form};
 use crate::api::App;
 use crate::api::spool::{CHUNK_BYTES, Spool};
 use crate::error::{Code, Error, Result};
-use crate::store::inputs::Input;
+use crate::store::inputs::{Input, file_name};
 
 const MAX_FIELDS: usize = 1000;
 const MAX_TEXT_BYTES: usize = 1000;
@@ -138,8 +138,7 @@ impl Reader {
 
     /// An empty part with no file name is a browser's file input that was left alone.
     fn add_file(&mut self, field: &'static str, name: Option<&str>, start: usize) -> Result<()> {
-        let name = name.filter(|name| !name.is_empty());
-        let name = name.map(|name| name.chars().filter(|letter| !letter.is_control()).take(255).collect());
+        let name = name.filter(|name| !name.is_empty()).map(file_name);
         match (start..self.spool.length(), name) {
             (range, name) if !range.is_empty() => self.files.push((field, name, range)),
             (_, Some(_)) => return Err(empty(field)),

@@ -7,7 +7,7 @@ use utoipa_axum::routes;
 use super::detections::file;
 use crate::api::App;
 use crate::api::form::{Field, FileBytes, Form};
-use crate::api::job::{self, Started, Wait};
+use crate::api::job::{self, IdempotencyKey, Started, Wait};
 use crate::auth::Caller;
 use crate::correspond::Method;
 use crate::error::{Code, Error, Result};
@@ -39,11 +39,16 @@ const MAX_PARAMS_BYTES: usize = 10_000;
 
 /// Match the points of two images
 #[utoipa::path(
-    post, path = "/v1/correspondences", tag = "correspondences", params(Wait),
+    post, path = "/v1/correspondences", tag = "correspondences", params(Wait, IdempotencyKey),
     request_body(content = CorrespondenceForm, content_type = "multipart/form-data"),
     responses(Started),
 )]
-async fn create_correspondence(State(app): State<App>, caller: Caller, request: Request) -> Result<Response> {
+async fn create_correspondence(
+    State(app): State<App>,
+    caller: Caller,
+    key: IdempotencyKey,
+    request: Request,
+) -> Result<Response> {
     let mut form = Form::read(&app, request, FIELDS).await?;
     let wait = Wait::from_form(&mut form)?;
     let inputs = vec![form.file(REFERENCE_IMAGE)?, form.file(MOVING_IMAGE)?];
@@ -65,7 +70,7 @@ async fn create_correspondence(State(app): State<App>, caller: Caller, request: 
     let options = app.interactive.run(check).await?;
 
     let (owner, reference) = (caller.name().map(Into::into), form.text("reference"));
-    job::submit::<Correspond>(&app, Submission { owner, reference, options, inputs }, wait).await
+    job::submit::<Correspond>(&app, Submission { owner, reference, options, inputs }, wait, key).await
 }
 
 /// Get a picture of a match

@@ -35,6 +35,7 @@ async fn list_jobs(State(app): State<App>, caller: Caller, Query(query): Query<L
         status: query.status,
         reference: query.reference.as_deref(),
         patient_id: query.patient_id.as_deref(),
+        batch_id: query.batch.as_deref(),
         before: query.cursor.as_deref(),
     };
     let limit = query.limit.unwrap_or(50);
@@ -76,7 +77,7 @@ async fn get_job(
     responses((status = 204, description = "Erased")),
 )]
 async fn delete_job(State(app): State<App>, caller: Caller, Path(id): Path<String>) -> Result<StatusCode> {
-    app.queue.delete(&caller.job(&app.store, &id).await?.id).await?;
+    app.queue.delete(&[caller.job(&app.store, &id).await?.id]).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -88,8 +89,11 @@ async fn delete_job(State(app): State<App>, caller: Caller, Path(id): Path<Strin
     responses((status = 200, description = "The canceled job", body = JobView)),
 )]
 async fn cancel_job(State(app): State<App>, caller: Caller, Path(id): Path<String>) -> Result<Json<JobView>> {
-    let job = app.queue.cancel(&caller.job(&app.store, &id).await?.id).await?;
-    Ok(Json(JobView::without_result(job)))
+    app.queue.cancel(&[caller.job(&app.store, &id).await?.id]).await?;
+    match jobs::get(&app.store, &id).await? {
+        job if job.status == Status::Canceled => Ok(Json(JobView::without_result(job))),
+        job => Err(Error::new(Code::Conflict, format!("the job has already {}: DELETE erases it", job.status.name()))),
+    }
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -103,6 +107,8 @@ struct ListQuery {
     reference: Option<String>,
     /// Only the films of the patient with exactly this id.
     patient_id: Option<String>,
+    /// Only the jobs of the batch with this id.
+    batch: Option<String>,
     /// The most jobs on the page.
     #[param(minimum = 1, maximum = 500, default = 50)]
     limit: Option<u32>,

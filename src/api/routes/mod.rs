@@ -1,13 +1,15 @@
 //! One file for each resource. A route is public unless its handler takes a `Caller` or checks a `Bearer`.
 
+mod batches;
 mod challenges;
 mod correspondences;
 mod detections;
 mod jobs;
 mod pages;
-mod probes;
+pub mod probes;
 mod scores;
 mod superimpositions;
+mod webhooks;
 
 use utoipa_axum::router::OpenApiRouter;
 
@@ -16,11 +18,13 @@ use super::App;
 pub fn all() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .merge(detections::routes())
+        .merge(batches::routes())
         .merge(scores::routes())
         .merge(challenges::routes())
         .merge(correspondences::routes())
         .merge(superimpositions::routes())
         .merge(jobs::routes())
+        .merge(webhooks::routes())
         .merge(probes::routes())
         .merge(pages::routes())
 }

@@ -8,7 +8,7 @@ use utoipa_axum::routes;
 
 use crate::api::App;
 use crate::api::form::{Field, FileBytes, Form};
-use crate::api::job::{self, Started, Wait};
+use crate::api::job::{self, IdempotencyKey, Started, Wait};
 use crate::auth::Caller;
 use crate::error::{Code, Error, Result};
 use crate::jobs::scoring::{self, IMAGES, SPACING, SUBMISSION, Scoring, TRUTH};
@@ -39,11 +39,16 @@ const FIELDS: &[Field] = &[
 
 /// Score a submission against your own truth
 #[utoipa::path(
-    post, path = "/v1/scores", tag = "scores", params(Wait),
+    post, path = "/v1/scores", tag = "scores", params(Wait, IdempotencyKey),
     request_body(content = ScoreForm, content_type = "multipart/form-data"),
     responses(Started),
 )]
-async fn create_score(State(app): State<App>, caller: Caller, request: Request) -> Result<Response> {
+async fn create_score(
+    State(app): State<App>,
+    caller: Caller,
+    key: IdempotencyKey,
+    request: Request,
+) -> Result<Response> {
     let mut form = Form::read(&app, request, FIELDS).await?;
     let (wait, defaults) = (Wait::from_form(&mut form)?, ScoreOptions::default());
     let options = ScoreOptions {
@@ -61,7 +66,7 @@ async fn create_score(State(app): State<App>, caller: Caller, request: Request) 
     inputs.extend(form.files(IMAGES));
 
     let (owner, reference) = (caller.name().map(Into::into), form.text("reference"));
-    job::submit::<Scoring>(&app, Submission { owner, reference, options, inputs }, wait).await
+    job::submit::<Scoring>(&app, Submission { owner, reference, options, inputs }, wait, key).await
 }
 
 /// The truth's files, of which there must be one.

@@ -9,7 +9,7 @@ use utoipa_axum::routes;
 use super::detections::file;
 use crate::api::App;
 use crate::api::access::own_detection;
-use crate::api::job::{self, Started, Wait};
+use crate::api::job::{self, IdempotencyKey, Started, Wait};
 use crate::auth::Caller;
 use crate::error::{Code, Error, Result};
 use crate::jobs::Submission;
@@ -29,12 +29,13 @@ pub fn routes() -> OpenApiRouter<App> {
 ///
 /// It takes the current revision of each, and is erased when either film is.
 #[utoipa::path(
-    post, path = "/v1/superimpositions", tag = "superimpositions", params(Wait),
+    post, path = "/v1/superimpositions", tag = "superimpositions", params(Wait, IdempotencyKey),
     request_body = SuperimpositionRequest, responses(Started),
 )]
 async fn create_superimposition(
     State(app): State<App>,
     caller: Caller,
+    key: IdempotencyKey,
     Query(wait): Query<Wait>,
     Json(request): Json<SuperimpositionRequest>,
 ) -> Result<Response> {
@@ -48,7 +49,7 @@ async fn create_superimposition(
     let before = own_detection(&app, &caller, &request.before).await.map_err(|error| error.about("before"))?;
     let after = own_detection(&app, &caller, &request.after).await.map_err(|error| error.about("after"))?;
     let (owner, options) = (caller.name().map(Into::into), Options::checked(&app, [&before, &after], task).await?);
-    job::submit::<Superimpose>(&app, Submission { owner, reference, options, inputs: Vec::new() }, wait).await
+    job::submit::<Superimpose>(&app, Submission { owner, reference, options, inputs: Vec::new() }, wait, key).await
 }
 
 /// Get the two-colour overlay, as PNG

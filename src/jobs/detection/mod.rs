@@ -6,6 +6,8 @@ mod export;
 mod film;
 mod revision;
 
+use std::time::Instant;
+
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use sqlx::AnyConnection;
@@ -16,7 +18,7 @@ pub use self::export::training_set;
 pub use self::film::{film, with_film};
 use self::revision::Revision;
 pub use self::revision::{RevisionView, current_number, history};
-use super::{Context, Kind};
+use super::{Context, Kind, StopFlag, stage_ended};
 use crate::error::{Error, Result};
 use crate::geometry::Spacing;
 use crate::imaging::{self, Film};
@@ -51,10 +53,13 @@ impl Kind for Detect {
         index(db, job, &options.patient).await
     }
 
-    async fn run(context: &Context, options: Options, inputs: Vec<Input>) -> Result<Revision> {
+    async fn run(context: &Context, options: Options, inputs: Vec<Input>, _: StopFlag) -> Result<Revision> {
         let (models, ruler_pitch_mm) = (context.models.clone(), context.settings.ruler_pitch_mm);
         let work = move || {
+            let started = Instant::now();
             let (film, spacing) = (imaging::decode(&inputs::named(&inputs, IMAGE)?.bytes)?, options.spacing);
+            stage_ended("decode", started);
+            let started = Instant::now();
             let detection = match &options.tracing {
                 Some(tracing) => measure::trace(tracing, spacing, Some(&film))?,
                 None => {
@@ -62,6 +67,7 @@ impl Kind for Detect {
                     detect_film(&model, &film, &DetectOptions { spacing, ruler_pitch_mm })?
                 }
             };
+            stage_ended("detect", started);
             options.first_revision(detection, &film)
         };
         context.workers.run(work).await

@@ -16,6 +16,11 @@ pub fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
 }
 
+/// Counts the signatures of a zip's directory, since opening it takes hundreds of bytes of memory for each entry.
+pub fn has_more_entries(bytes: &[u8], most: usize) -> bool {
+    bytes.windows(4).filter(|word| word == b"PK\x01\x02").nth(most).is_some()
+}
+
 /// Reads a workbook, or the landmark files of any other zip.
 pub(super) fn read(builder: &mut Builder, name: &str, bytes: &[u8]) -> Result<()> {
     let mut archive = open(bytes)?;
@@ -99,11 +104,11 @@ impl Budget {
 }
 
 fn open(bytes: &[u8]) -> Result<ZipArchive<Cursor<&[u8]>>> {
-    let archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-    if archive.len() > MAX_ENTRIES {
+    if has_more_entries(bytes, MAX_ENTRIES) {
         let detail = format!("it has more than {MAX_ENTRIES} entries: send the points as one CSV file");
         return Err(Error::new(Code::TooLarge, detail));
     }
+    let archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     if archive.has_duplicate_names() {
         return Err(Error::new(Code::InvalidLandmarks, "two of its entries have the same name: pack it again"));
     }

@@ -10,6 +10,7 @@ mod slicer;
 use std::io::Read;
 use std::path::Path;
 
+pub use archive::has_more_entries;
 pub(super) use archive::{is_zip, sheets};
 use builder::{Builder, Place};
 

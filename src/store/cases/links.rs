@@ -44,6 +44,7 @@ pub async fn find_live(store: &Store, hash: &str, job_id: &str) -> Result<Option
 }
 
 pub async fn delete_all(store: &Store, job_id: &str) -> Result<()> {
-    sqlx::query("DELETE FROM links WHERE job_id = $1").bind(job_id).execute(&store.writer).await?;
-    Ok(())
+    let mut db = store.write().await?;
+    sqlx::query("DELETE FROM links WHERE job_id = $1").bind(job_id).execute(&mut *db).await?;
+    Ok(db.commit().await?)
 }

@@ -3,6 +3,7 @@
 use sqlx::{AnyConnection, AssertSqlSafe};
 
 use crate::error::Result;
+use crate::store::queue::EARLIEST_TURN;
 use crate::store::{Store, insert_rows};
 
 pub struct ScoreRow {
@@ -30,7 +31,7 @@ pub struct Counted {
     pub shares: Vec<u8>,
 }
 
-const QUEUE_AGAIN: &str = "UPDATE jobs SET status = 'queued', result = NULL, error = NULL, attempts = 0,
+const QUEUE_AGAIN: &str = "UPDATE jobs SET status = 'queued', result = NULL, error = NULL, attempts = 0, setbacks = 0,
                            lease_until = 0, started_at = NULL, finished_at = NULL";
 
 /// A score of an earlier edition is dropped, and its job is queued again.
@@ -53,9 +54,12 @@ pub async fn save(db: &mut AnyConnection, job_id: &str, score: &ScoreRow) -> Res
 
 /// Starts a new edition: voids the phase's scores, and queues their jobs again. [`save`] sees to those under way.
 pub async fn void(db: &mut AnyConnection, phase_id: &str) -> Result<()> {
+    // One turn each, so that other clients' jobs go between them.
     let queue = format!(
-        "{QUEUE_AGAIN} WHERE lease_until IS NULL
-         AND id IN (SELECT job_id FROM submissions WHERE phase_id = $1 AND edition IS NOT NULL)"
+        "{QUEUE_AGAIN}, turn = {EARLIEST_TURN} + place
+         FROM (SELECT job_id, ROW_NUMBER() OVER (ORDER BY job_id) AS place
+               FROM submissions WHERE phase_id = $1 AND edition IS NOT NULL) voided
+         WHERE id = job_id AND lease_until IS NULL"
     );
     for statement in [
         "UPDATE phases SET edition = edition + 1, revision = revision + 1 WHERE id = $1",

@@ -17,7 +17,7 @@ use super::scope::{PhasePath, SubmissionPath};
 use super::submission_view::SubmissionView;
 use crate::api::App;
 use crate::api::form::{Field, FileBytes, Form};
-use crate::api::job::Wait;
+use crate::api::job::{IdempotencyKey, Wait};
 use crate::challenge::{Outline, Phase, Quota, teams};
 use crate::error::{Code, Error, Result};
 use crate::jobs::Submission;
@@ -37,14 +37,19 @@ const FIELDS: &[Field] = &[Field::File(SUBMISSION), Field::Text("validate"), Fie
 /// A file that is refused uses up no quota.
 #[utoipa::path(
     post, path = "/v1/challenges/{slug}/phases/{phase}/submissions", tag = "challenges",
-    params(PhasePath, Wait, ("validate" = Option<bool>, Query, description = "Only check the file's form")),
+    params(PhasePath, Wait, IdempotencyKey, ("validate" = Option<bool>, Query, description = "Only check the file's form")),
     request_body(content = SubmissionForm, content_type = "multipart/form-data"),
     responses(
         (status = 200, description = "Scored within `wait`; with `validate`, `{\"valid\": true}`", body = SubmissionView),
         (status = 202, description = "Stored, and to be read at `Location`", body = SubmissionView),
     ),
 )]
-async fn create_submission(State(app): State<App>, scope: PhaseScope, request: Request) -> Result<Response> {
+async fn create_submission(
+    State(app): State<App>,
+    scope: PhaseScope,
+    key: IdempotencyKey,
+    request: Request,
+) -> Result<Response> {
     scope.require_participant()?;
     let mut form = Form::read(&app, request, FIELDS).await?;
     let (patience, file) = (Wait::from_form(&mut form)?.patience()?, form.file(SUBMISSION)?);
@@ -54,14 +59,16 @@ async fn create_submission(State(app): State<App>, scope: PhaseScope, request: R
     }
     let no_team = "an admin key belongs to no team: submit with a team's key, or add ?validate=true";
     let team = scope.viewer.member()?.ok_or_else(|| Error::new(Code::Forbidden, no_team))?;
-    // These spare the work. The job's admission decides.
-    scope.phase.require_open(Timestamp::now())?;
-    Quota::of(&app.store.reader, &scope.phase, &team.id, Timestamp::now()).await?.require_some()?;
+    // These spare the work. The job's admission decides, and a repeated request needs none.
+    if key.0.is_none() {
+        scope.phase.require_open(Timestamp::now())?;
+        Quota::of(&app.store.reader, &scope.phase, &team.id, Timestamp::now()).await?.require_some()?;
+    }
 
     let inputs = vec![check(&app, &scope.phase, file).await?];
     let options = Options { phase_id: scope.phase.id.clone(), team_id: team.id.clone(), team: team.name.clone() };
     let submission = Submission::<ScoreSubmission> { owner: None, reference: form.text("reference"), options, inputs };
-    let job = app.queue.submit(submission).await?;
+    let job = app.queue.submit(submission, key.0).await?;
     outcome(&app, scope, &job.id, patience).await
 }
 

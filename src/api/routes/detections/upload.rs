@@ -6,7 +6,7 @@ use utoipa_axum::routes;
 
 use crate::api::App;
 use crate::api::form::{Field, FileBytes, Form};
-use crate::api::job::{self, Started, Wait};
+use crate::api::job::{self, IdempotencyKey, Started, Wait};
 use crate::auth::Caller;
 use crate::error::{Code, Error, Result};
 use crate::jobs::Submission;
@@ -38,11 +38,16 @@ const FIELDS: &[Field] = &[
 /// Send a form, or the image as the whole body with the other fields in the query.
 #[utoipa::path(
     post, path = "/v1/detections", tag = "detections",
-    params(Wait, DetectionFields),
+    params(Wait, IdempotencyKey, DetectionFields),
     request_body(content((DetectionForm = "multipart/form-data"), (FileBytes = "application/octet-stream"))),
     responses(Started),
 )]
-async fn create_detection(State(app): State<App>, caller: Caller, request: Request) -> Result<Response> {
+async fn create_detection(
+    State(app): State<App>,
+    caller: Caller,
+    key: IdempotencyKey,
+    request: Request,
+) -> Result<Response> {
     let mut form = Form::read(&app, request, FIELDS).await?;
     let wait = Wait::from_form(&mut form)?;
     let (image, traced, model) = (form.file(IMAGE)?, form.files("landmarks").pop(), form.text("model"));
@@ -63,7 +68,7 @@ async fn create_detection(State(app): State<App>, caller: Caller, request: Reque
     let options = app.interactive.run(check).await?;
 
     let (owner, reference) = (caller.name().map(Into::into), form.text("reference"));
-    job::submit::<Detect>(&app, Submission { owner, reference, options, inputs: vec![image] }, wait).await
+    job::submit::<Detect>(&app, Submission { owner, reference, options, inputs: vec![image] }, wait, key).await
 }
 
 /// Read while the request waits, so it is held to what a table of a few thousand films needs.

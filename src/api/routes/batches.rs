@@ -1,0 +1,210 @@
+use axum::Json;
+use axum::extract::{FromRequestParts, Path, Query, Request, State};
+use axum::http::StatusCode;
+use axum::http::header::{CONTENT_TYPE, LOCATION};
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, IntoResponses, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::api::App;
+use crate::api::form::{Field, FileBytes, Form};
+use crate::api::job::{IdempotencyKey, Wait, time};
+use crate::auth::Caller;
+use crate::error::{Code, Error, Result};
+use crate::jobs::batch::{self, Batch, Upload};
+use crate::jobs::scoring::{SPACING, read_spacings};
+use crate::landmarks::{self, Format};
+use crate::store::jobs::Status;
+use crate::tasks::detect::landmark_set;
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(create_batch))
+        .routes(routes!(get_batch, delete_batch))
+        .routes(routes!(cancel_batch))
+        .routes(routes!(get_batch_results))
+        .routes(routes!(get_batch_landmarks))
+}
+
+const FIELDS: &[Field] =
+    &[Field::File("films"), Field::File(SPACING), Field::Text("model"), Field::Text("reference"), Wait::FIELD];
+
+/// Find the landmarks of a zip of films
+///
+/// Each film becomes a detection job. A film that fails doesn't stop the others.
+#[utoipa::path(
+    post, path = "/v1/batches", tag = "batches", params(Wait, IdempotencyKey),
+    request_body(content = BatchForm, content_type = "multipart/form-data"), responses(Progress),
+)]
+async fn create_batch(
+    State(app): State<App>,
+    caller: Caller,
+    key: IdempotencyKey,
+    request: Request,
+) -> Result<Response> {
+    let mut form = Form::read(&app, request, FIELDS).await?;
+    let (patience, table) = (Wait::from_form(&mut form)?.patience()?, form.files(SPACING).pop());
+    let upload = Upload {
+        owner: caller.name().map(Into::into),
+        reference: form.text("reference"),
+        model: form.text("model"),
+        zip: form.file("films")?,
+        spacings: app.interactive.run(move || table.as_ref().map(read_spacings).transpose()).await?,
+    };
+    let batch = Batch::load(&app.store, &batch::submit(&app.queue, upload, key.0).await?, None).await?;
+    Ok(progress(&batch.wait(&app.queue, patience.unwrap_or_default()).await?))
+}
+
+/// Read a batch's progress
+#[utoipa::path(get, path = "/v1/batches/{id}", tag = "batches", params(BatchPath, Wait), responses(Progress))]
+async fn get_batch(State(app): State<App>, batch: Batch, Query(wait): Query<Wait>) -> Result<Response> {
+    Ok(match wait.patience()? {
+        Some(patience) => progress(&batch.wait(&app.queue, patience).await?),
+        None => Json(BatchView::of(&batch)).into_response(),
+    })
+}
+
+/// Erase a batch, with all its jobs
+#[utoipa::path(
+    delete, path = "/v1/batches/{id}", tag = "batches", params(BatchPath),
+    responses((status = 204, description = "Erased")),
+)]
+async fn delete_batch(State(app): State<App>, batch: Batch) -> Result<StatusCode> {
+    app.queue.delete(&batch.ids()).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+/// Cancel a batch's unfinished jobs
+#[utoipa::path(
+    post, path = "/v1/batches/{id}/cancel", tag = "batches", params(BatchPath),
+    responses((status = 200, description = "The batch", body = BatchView)),
+)]
+async fn cancel_batch(State(app): State<App>, batch: Batch) -> Result<Json<BatchView>> {
+    app.queue.cancel(&batch.ids()).await?;
+    Ok(Json(BatchView::of(&Batch::load(&app.store, &batch.id, None).await?)))
+}
+
+/// Get a batch's results as one table
+///
+/// A row for each film: its status or error, its measurements and its points.
+#[utoipa::path(
+    get, path = "/v1/batches/{id}/results.csv", tag = "batches", params(BatchPath),
+    responses((status = 200, description = "The table", body = String, content_type = "text/csv")),
+)]
+async fn get_batch_results(State(app): State<App>, batch: Batch) -> Result<Response> {
+    Ok(([(CONTENT_TYPE, "text/csv; charset=utf-8")], batch::table(&app, &batch).await?).into_response())
+}
+
+/// Get a batch's landmarks in a file format
+///
+/// Of the films that have succeeded, once all have ended.
+#[utoipa::path(
+    get, path = "/v1/batches/{id}/landmarks", tag = "batches", params(BatchPath, FormatQuery),
+    responses((status = 200, description = "The file", content_type = "*/*")),
+)]
+async fn get_batch_landmarks(
+    State(app): State<App>,
+    batch: Batch,
+    Query(query): Query<FormatQuery>,
+) -> Result<Response> {
+    let (format, view) = (query.format.map_or(Ok(Format::Csv), |name| name.parse())?, BatchView::of(&batch));
+    if !view.finished || view.succeeded == 0 {
+        return Err(Error::new(
+            Code::Conflict,
+            "the batch is unfinished, or no film has succeeded: see its results.csv",
+        ));
+    }
+    let found = batch::detections(&app, &batch).await?;
+    let write = move || landmarks::write(&landmark_set(found.iter().map(|(name, found)| (&**name, found))), format);
+    Ok(([(CONTENT_TYPE, format.media_type(view.succeeded))], app.drawing.run(write).await?).into_response())
+}
+
+fn progress(batch: &Batch) -> Response {
+    let view = BatchView::of(batch);
+    let status = if view.finished { StatusCode::OK } else { StatusCode::ACCEPTED };
+    (status, [(LOCATION, format!("/v1/batches/{}", batch.id))], Json(view)).into_response()
+}
+
+impl FromRequestParts<App> for Batch {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Response> {
+        let (caller, Path(BatchPath { id })) = <(Caller, Path<BatchPath>)>::from_request_parts(parts, app).await?;
+        Self::load(&app.store, &id, caller.confined_to()).await.map_err(IntoResponse::into_response)
+    }
+}
+
+/// `GET /v1/jobs?batch=ID` lists its jobs.
+#[derive(Serialize, ToSchema)]
+#[schema(as = Batch)]
+struct BatchView {
+    id: String,
+    reference: Option<String>,
+    #[schema(value_type = String, format = DateTime)]
+    created_at: Timestamp,
+    /// No job is queued or running.
+    finished: bool,
+    films: usize,
+    queued: usize,
+    running: usize,
+    succeeded: usize,
+    failed: usize,
+    canceled: usize,
+}
+
+impl BatchView {
+    fn of(Batch { id, jobs }: &Batch) -> Self {
+        let [queued, running, succeeded, failed, canceled] =
+            Status::ALL.map(|status| jobs.iter().filter(|job| job.status == status).count());
+        let (id, reference, created_at) = (id.clone(), jobs[0].reference.clone(), time(jobs[0].created_at));
+        let (finished, films) = (queued + running == 0, jobs.len());
+        Self { id, reference, created_at, finished, films, queued, running, succeeded, failed, canceled }
+    }
+}
+
+#[derive(IntoResponses)]
+#[expect(dead_code, reason = "describes the answers in the OpenAPI document")]
+enum Progress {
+    /// The batch: finished, unless it was read without `wait`
+    #[response(status = 200)]
+    Finished(BatchView),
+    /// The batch is stored, and will run even after a crash
+    #[response(status = 202, headers(("Location" = String, description = "Where to read the batch")))]
+    Accepted(BatchView),
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct BatchPath {
+    /// The batch's id.
+    id: String,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct FormatQuery {
+    /// By default, `csv`.
+    #[param(value_type = Option<Format>, inline)]
+    format: Option<String>,
+}
+
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "describes the form in the OpenAPI document")]
+struct BatchForm {
+    /// A zip of lateral skull X-rays, in any folders.
+    #[schema(inline)]
+    films: FileBytes,
+    /// Millimetres per pixel, or a file of `image,spacing_mm`.
+    #[schema(example = "")]
+    spacing_mm: Option<String>,
+    /// The name of a model in the server's `models` folder.
+    #[schema(example = "")]
+    model: Option<String>,
+    /// Your own label, which each job gets.
+    #[schema(example = "")]
+    reference: Option<String>,
+}

@@ -1,0 +1,40 @@
+//! `sella backup` and `sella restore`.
+
+use std::path::PathBuf;
+
+use super::print_json;
+use super::serve::{Place, block_on, require_storage};
+use crate::error::Result;
+use crate::store::Store;
+use crate::store::backup::{self, Copied};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The backup's folder
+    folder: PathBuf,
+    #[command(flatten)]
+    place: Place,
+}
+
+pub fn create(args: Args) -> Result<()> {
+    let settings = args.place.settings()?;
+    require_storage(&settings)?;
+    block_on(async {
+        let store = Store::open(&settings).await?;
+        let copied = backup::create(&store, &settings.data_dir, &args.folder).await;
+        store.close().await;
+        report(copied?)
+    })
+}
+
+pub fn restore(args: Args) -> Result<()> {
+    let settings = args.place.settings()?;
+    block_on(async { report(backup::restore(&args.folder, &settings).await?) })
+}
+
+fn report(Copied { jobs, damaged }: Copied) -> Result<()> {
+    for id in &damaged {
+        eprintln!("warning[missing_file]: job {id} was copied without its upload, which is gone");
+    }
+    print_json(&serde_json::json!({"jobs": jobs, "missing_files": damaged.len()}))
+}

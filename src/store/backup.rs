@@ -1,0 +1,97 @@
+//! A backup is a data folder, whatever storage it came from.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use super::jobs::{self, Status};
+use super::{Store, copy};
+use crate::error::{Code, Error, Result};
+use crate::settings::Settings;
+
+pub struct Copied {
+    pub jobs: i64,
+    /// The ids of the jobs whose files the source had lost.
+    pub damaged: Vec<String>,
+}
+
+/// The folder gets its name only once it is complete.
+pub async fn create(from: &Store, data_dir: &Path, folder: &Path) -> Result<Copied> {
+    let partial = folder.with_added_extension("partial");
+    if let Some(taken) = [folder, &partial].into_iter().find(|path| path.exists()) {
+        return Err(Error::file(taken, "it exists already: name a new folder, or remove this one"));
+    }
+    let write = async {
+        let to = Store::in_folder(&partial).await?;
+        let copied = fill(from, &to).await;
+        to.close().await;
+        let parent = std::path::absolute(folder).map(|path| path.with_file_name(""));
+        let finish = || {
+            copy_extras(data_dir, &partial)?;
+            File::open(&partial)?.sync_all()?;
+            fs::rename(&partial, folder)?;
+            File::open(parent?)?.sync_all()
+        };
+        copied.and_then(|copied| finish().map(|()| copied).map_err(|cause| Error::file(folder, cause)))
+    };
+    write.await.inspect_err(|_| drop(fs::remove_dir_all(&partial)))
+}
+
+async fn fill(from: &Store, to: &Store) -> Result<Copied> {
+    copy::rows(from, to).await?;
+    let mut damaged = Vec::new();
+    for id in copy::blobs(to, from, to).await? {
+        match jobs::get(from, &id).await {
+            Ok(_) => damaged.push(id),
+            // It was erased after the rows were read, so the backup must not keep it either.
+            Err(error) if error.code == Code::NotFound => jobs::delete(to, &id).await?,
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(Copied { jobs: job_count(to).await?, damaged })
+}
+
+/// Only into storage that holds nothing. The rows go last, so that after a failure it can simply run again.
+pub async fn restore(folder: &Path, settings: &Settings) -> Result<Copied> {
+    if !folder.join("sella.db").is_file() {
+        return Err(Error::file(folder, "this is no backup, since it has no sella.db: `sella backup` makes one"));
+    }
+    let (from, to) = (Store::in_folder(folder).await?, Store::open(settings).await?);
+    let write = async {
+        if !copy::is_empty(&to).await? {
+            let cure = "restore into a new data folder or a new database";
+            return Err(Error::new(Code::Conflict, format!("the storage holds jobs, keys or challenges: {cure}")));
+        }
+        copy_extras(folder, &settings.data_dir).map_err(|cause| Error::file(&settings.data_dir, cause))?;
+        let damaged = copy::blobs(&from, &from, &to).await?;
+        copy::rows(&from, &to).await?;
+        Ok(Copied { jobs: job_count(&to).await?, damaged })
+    };
+    let outcome = write.await;
+    tokio::join!(from.close(), to.close());
+    outcome
+}
+
+async fn job_count(store: &Store) -> Result<i64> {
+    let mut count = 0;
+    for status in Status::ALL {
+        count += jobs::count(&store.reader, status).await?;
+    }
+    Ok(count)
+}
+
+/// The operator's own models and analyses.
+fn copy_extras(from: &Path, to: &Path) -> io::Result<()> {
+    for name in ["models", "analyses"].into_iter().filter(|name| from.join(name).is_dir()) {
+        fs::create_dir_all(to.join(name))?;
+        for entry in from.join(name).read_dir()? {
+            let entry = entry?;
+            if entry.path().is_file() {
+                let copy = to.join(name).join(entry.file_name());
+                fs::copy(entry.path(), &copy)?;
+                File::open(copy)?.sync_all()?;
+            }
+        }
+    }
+    Ok(())
+}

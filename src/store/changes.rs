@@ -1,0 +1,58 @@
+//! Learning what other processes have done.
+
+use std::time::Duration;
+
+use sqlx::postgres::PgListener;
+
+use super::{Database, Store};
+
+pub enum Change {
+    Queued,
+    /// The job with this id has ended, or was erased.
+    Ended(String),
+    /// Anything may have happened.
+    Unknown,
+}
+
+impl Store {
+    /// Runs until the store is closed. It may also tell of this process's own changes.
+    pub async fn watch(&self, tell: impl Fn(Change)) {
+        while !self.writer.is_closed() {
+            let outcome = match &self.database {
+                Database::Sqlite => self.poll(&tell).await,
+                Database::Postgres(url) => listen(url, &tell).await,
+            };
+            if let (Err(error), false) = (outcome, self.writer.is_closed()) {
+                tracing::warn!(%error, "can't watch the database for changes");
+            }
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+    }
+
+    /// The version moves only when another connection commits, and the writer is the only one of ours that does.
+    async fn poll(&self, tell: &impl Fn(Change)) -> sqlx::Result<()> {
+        let mut seen = None;
+        loop {
+            let version: i64 = sqlx::query_scalar("PRAGMA data_version").fetch_one(&self.writer).await?;
+            if seen.replace(version) != Some(version) {
+                tell(Change::Unknown);
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    }
+}
+
+/// The trigger `job_changed` sends what this receives.
+async fn listen(url: &str, tell: &impl Fn(Change)) -> sqlx::Result<()> {
+    let mut listener = PgListener::connect(url).await?;
+    listener.listen("sella").await?;
+    tell(Change::Unknown);
+    loop {
+        // `None` means that the connection was lost and is back.
+        tell(match listener.try_recv().await?.as_ref().map(|notice| notice.payload()) {
+            Some("queued") => Change::Queued,
+            Some(id) => Change::Ended(id.into()),
+            None => Change::Unknown,
+        });
+    }
+}

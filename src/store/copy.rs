@@ -1,0 +1,94 @@
+//! Copying one store into another, of either kind. At least one of the two is SQLite.
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use sqlx::any::{AnyArguments, AnyRow};
+use sqlx::query::Query;
+use sqlx::{Any, AssertSqlSafe, Executor, Row};
+
+use super::{Database, Store, inputs, insert_rows};
+use crate::error::{Error, Result};
+
+/// Copies every table as it is at one moment, in one transaction.
+pub async fn rows(from: &Store, to: &Store) -> Result<()> {
+    let tables = tables(if let Database::Sqlite = to.database { to } else { from }).await?;
+    let (mut snapshot, mut db) = (from.database.begin_snapshot(&from.reader).await?, to.write().await?);
+    // A job may refer to another job.
+    db.execute(to.database.defer_references()).await?;
+    for (table, columns) in tables {
+        let names = columns.iter().map(|(name, _)| format!("\"{name}\"")).collect::<Vec<_>>().join(",");
+        let all = sqlx::query(AssertSqlSafe(format!("SELECT {names} FROM {table}"))).fetch(&mut *snapshot);
+        let mut chunks = all.map(|row| Value::all(&row?, &columns)).chunks(32);
+        while let Some(chunk) = chunks.next().await {
+            let rows = chunk.into_iter().collect::<Result<Vec<_>>>()?;
+            let target = format!("{table} ({names})");
+            insert_rows(&mut db, &target, &rows, |query, row| row.iter().fold(query, Value::bind)).await?;
+        }
+    }
+    Ok(db.commit().await?)
+}
+
+/// Copies the files that `listed_by` has rows for, and gives the jobs whose files were not all there.
+pub async fn blobs(listed_by: &Store, from: &Store, to: &Store) -> Result<Vec<String>> {
+    let wanted: Vec<(String, i64)> =
+        sqlx::query_as("SELECT job_id, position FROM inputs ORDER BY job_id").fetch_all(&listed_by.reader).await?;
+    let copy = |(job_id, position): (String, i64)| async move {
+        let name = inputs::blob_name(&job_id, position);
+        match from.blobs.find(&name).await? {
+            Some(bytes) => to.blobs.put(&name, bytes).await.map(|()| None),
+            None => Ok(Some(job_id)),
+        }
+    };
+    let copies = stream::iter(wanted).map(copy).buffered(8);
+    let mut lacking: Vec<_> = copies.try_filter_map(|job_id| std::future::ready(Ok(job_id))).try_collect().await?;
+    lacking.dedup();
+    Ok(lacking)
+}
+
+pub async fn is_empty(store: &Store) -> Result<bool> {
+    // Every other table refers to one of these, or needs a key to be filled.
+    let query =
+        sqlx::query("SELECT 1 FROM jobs UNION ALL SELECT 1 FROM keys UNION ALL SELECT 1 FROM challenges LIMIT 1");
+    Ok(query.fetch_optional(&store.reader).await?.is_none())
+}
+
+/// Each table with its columns' names and types, in the order of creation: after the tables that it refers to.
+async fn tables(sqlite: &Store) -> Result<Vec<(String, Vec<(String, String)>)>> {
+    let names = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB '*sql*' ORDER BY rowid";
+    let mut tables = Vec::new();
+    for name in sqlx::query_scalar::<_, String>(names).fetch_all(&sqlite.reader).await? {
+        let columns = sqlx::query_as("SELECT name, type FROM pragma_table_info($1)").bind(&name);
+        let columns = columns.fetch_all(&sqlite.reader).await?;
+        tables.push((name, columns));
+    }
+    Ok(tables)
+}
+
+/// PostgreSQL needs the type even of a null.
+enum Value {
+    Integer(Option<i64>),
+    Real(Option<f64>),
+    Text(Option<String>),
+    Bytes(Option<Vec<u8>>),
+}
+
+impl Value {
+    fn all(row: &AnyRow, columns: &[(String, String)]) -> Result<Vec<Self>> {
+        let value = |(index, (name, declared)): (usize, &(String, String))| match declared.as_str() {
+            "BIGINT" | "INTEGER" => Ok(Self::Integer(row.try_get(index)?)),
+            "DOUBLE PRECISION" => Ok(Self::Real(row.try_get(index)?)),
+            "TEXT" => Ok(Self::Text(row.try_get(index)?)),
+            "BLOB" => Ok(Self::Bytes(row.try_get(index)?)),
+            other => Err(Error::internal(format!("can't copy the column {name}, of type {other}"))),
+        };
+        columns.iter().enumerate().map(value).collect()
+    }
+
+    fn bind<'q>(query: Query<'q, Any, AnyArguments>, value: &Self) -> Query<'q, Any, AnyArguments> {
+        match value {
+            Self::Integer(value) => query.bind(value),
+            Self::Real(value) => query.bind(value),
+            Self::Text(value) => query.bind(value),
+            Self::Bytes(value) => query.bind(value),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Endpoints, and the outbox of messages for them.
+
+use sqlx::{AnyConnection, AnyExecutor, AssertSqlSafe};
+
+use super::Store;
+use super::jobs::Status;
+use crate::error::Result;
+
+#[derive(Clone, sqlx::FromRow)]
+pub struct Webhook {
+    pub id: String,
+    pub owner: String,
+    pub url: String,
+    pub secret: String,
+    pub created_at: i64,
+}
+
+#[derive(sqlx::FromRow)]
+pub struct Delivery {
+    pub webhook_id: String,
+    pub job_id: String,
+    #[sqlx(try_from = "String")]
+    pub status: Status,
+    pub attempts: i64,
+    pub due_at: Option<i64>,
+    pub failure: Option<String>,
+}
+
+pub async fn insert(db: &mut AnyConnection, hook: &Webhook) -> Result<()> {
+    let query = sqlx::query("INSERT INTO webhooks (id, owner, url, secret, created_at) VALUES ($1, $2, $3, $4, $5)");
+    query.bind(&hook.id).bind(&hook.owner).bind(&hook.url).bind(&hook.secret).bind(hook.created_at).execute(db).await?;
+    Ok(())
+}
+
+/// One owner's, or all. Oldest first.
+pub async fn list(db: impl AnyExecutor<'_>, owner: Option<&str>) -> Result<Vec<Webhook>> {
+    let query = sqlx::query_as("SELECT * FROM webhooks WHERE owner = COALESCE($1, owner) ORDER BY id");
+    Ok(query.bind(owner).fetch_all(db).await?)
+}
+
+/// With the messages that are still to be sent.
+pub async fn delete(store: &Store, id: &str) -> Result<()> {
+    let mut db = store.write().await?;
+    sqlx::query("DELETE FROM webhooks WHERE id = $1").bind(id).execute(&mut *db).await?;
+    Ok(db.commit().await?)
+}
+
+/// Adds a message about a job that has just ended, for each endpoint of its owner.
+pub(super) async fn enqueue(db: &mut AnyConnection, job_id: &str) -> Result<()> {
+    let query = sqlx::query(
+        "INSERT INTO deliveries (webhook_id, job_id, status, attempts, due_at)
+         SELECT w.id, j.id, j.status, 0, (SELECT ms FROM clock) FROM jobs j JOIN webhooks w ON w.owner = j.owner
+         WHERE j.id = $1",
+    );
+    query.bind(job_id).execute(db).await?;
+    Ok(())
+}
+
+/// The endpoints that have a message due.
+pub async fn with_mail(store: &Store) -> Result<Vec<Webhook>> {
+    let query = sqlx::query_as(
+        "SELECT * FROM webhooks w
+         WHERE (SELECT MIN(due_at) FROM deliveries WHERE webhook_id = w.id AND due_at IS NOT NULL) <= (SELECT ms FROM clock)",
+    );
+    Ok(query.fetch_all(&store.reader).await?)
+}
+
+/// Takes the message that has been due longest. It falls due again after `lease_ms`, in case this process dies.
+pub async fn claim(store: &Store, webhook_id: &str, lease_ms: i64) -> Result<Option<Delivery>> {
+    let query = sqlx::query_as(AssertSqlSafe(format!(
+        "UPDATE deliveries SET attempts = attempts + 1, due_at = (SELECT ms FROM clock) + $2
+         WHERE webhook_id = $1 AND job_id = (
+             SELECT job_id FROM deliveries WHERE webhook_id = $1 AND due_at <= (SELECT ms FROM clock)
+             ORDER BY due_at LIMIT 1 {}
+         ) RETURNING *",
+        store.database.skip_locked()
+    )));
+    Ok(query.bind(webhook_id).bind(lease_ms).fetch_all(store.one_row()).await?.pop())
+}
+
+/// With no `retry_ms`, the message is not sent again.
+pub async fn settle(store: &Store, delivery: &Delivery, failure: Option<&str>, retry_ms: Option<i64>) -> Result<()> {
+    let query = sqlx::query(
+        "UPDATE deliveries SET failure = $1, due_at = (SELECT ms FROM clock) + $2
+         WHERE webhook_id = $3 AND job_id = $4 AND attempts = $5",
+    );
+    let query = query.bind(failure).bind(retry_ms).bind(&delivery.webhook_id).bind(&delivery.job_id);
+    query.bind(delivery.attempts).execute(store.one_row()).await?;
+    Ok(())
+}
+
+/// Of the newest jobs first.
+pub async fn deliveries(store: &Store, webhook_id: &str, limit: i64) -> Result<Vec<Delivery>> {
+    let query = sqlx::query_as("SELECT * FROM deliveries WHERE webhook_id = $1 ORDER BY job_id DESC LIMIT $2");
+    Ok(query.bind(webhook_id).bind(limit).fetch_all(&store.reader).await?)
+}
