@@ -164,11 +164,14 @@ export class Film {
     await this.#inTurn(work).finally(() => this.onChange());
   }
 
-  /** @param {() => Promise<void>} work */
-  #inTurn(work) {
+  /**
+   * Async, so that a failure that the caller doesn't handle is still shown: `done` itself counts as handled.
+   * @param {() => Promise<void>} work
+   */
+  async #inTurn(work) {
     const done = this.#last.then(work);
     this.#last = done.catch(() => {});
-    return done;
+    await done;
   }
 }
 
