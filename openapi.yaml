@@ -84,6 +84,223 @@ paths:
                 $ref: '#/components/schemas/Problem'
       security:
       - {}
+  /v1/batches:
+    post:
+      tags:
+      - batches
+      summary: Find the landmarks of a zip of films
+      description: Each film becomes a detection job. A film that fails doesn't stop the others.
+      operationId: create_batch
+      parameters:
+      - name: wait
+        in: query
+        description: Seconds to wait for the job to end.
+        required: false
+        schema:
+          type: number
+          format: double
+          maximum: 60
+          minimum: 0
+      - name: Idempotency-Key
+        in: header
+        description: Any text of yours, such as a UUID. Sending it again with the same fields and files gives the first job.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/BatchForm'
+        required: true
+      responses:
+        '200':
+          description: 'The batch: finished, unless it was read without `wait`'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Batch'
+        '202':
+          description: The batch is stored, and will run even after a crash
+          headers:
+            Location:
+              schema:
+                type: string
+              description: Where to read the batch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Batch'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/batches/{id}:
+    get:
+      tags:
+      - batches
+      summary: Read a batch's progress
+      operationId: get_batch
+      parameters:
+      - name: id
+        in: path
+        description: The batch's id.
+        required: true
+        schema:
+          type: string
+      - name: wait
+        in: query
+        description: Seconds to wait for the job to end.
+        required: false
+        schema:
+          type: number
+          format: double
+          maximum: 60
+          minimum: 0
+      responses:
+        '200':
+          description: 'The batch: finished, unless it was read without `wait`'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Batch'
+        '202':
+          description: The batch is stored, and will run even after a crash
+          headers:
+            Location:
+              schema:
+                type: string
+              description: Where to read the batch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Batch'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - batches
+      summary: Erase a batch, with all its jobs
+      operationId: delete_batch
+      parameters:
+      - name: id
+        in: path
+        description: The batch's id.
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Erased
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/batches/{id}/cancel:
+    post:
+      tags:
+      - batches
+      summary: Cancel a batch's unfinished jobs
+      operationId: cancel_batch
+      parameters:
+      - name: id
+        in: path
+        description: The batch's id.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The batch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Batch'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/batches/{id}/landmarks:
+    get:
+      tags:
+      - batches
+      summary: Get a batch's landmarks in a file format
+      description: Of the films that have succeeded, once all have ended.
+      operationId: get_batch_landmarks
+      parameters:
+      - name: id
+        in: path
+        description: The batch's id.
+        required: true
+        schema:
+          type: string
+      - name: format
+        in: query
+        description: By default, `csv`.
+        required: false
+        schema:
+          type: string
+          description: A format to write. Reading needs none, since it goes by content.
+          enum:
+          - csv
+          - xlsx
+          - long
+          - plain-json
+          - isbi
+          - grand-challenge
+          - coco
+          - labelme
+          - slicer
+          - fcsv
+      responses:
+        '200':
+          description: The file
+          content:
+            '*/*': {}
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/batches/{id}/results.csv:
+    get:
+      tags:
+      - batches
+      summary: Get a batch's results as one table
+      description: 'A row for each film: its status or error, its measurements and its points.'
+      operationId: get_batch_results
+      parameters:
+      - name: id
+        in: path
+        description: The batch's id.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The table
+          content:
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/challenges:
     get:
       tags:
@@ -470,6 +687,13 @@ paths:
           format: double
           maximum: 60
           minimum: 0
+      - name: Idempotency-Key
+        in: header
+        description: Any text of yours, such as a UUID. Sending it again with the same fields and files gives the first job.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
       - name: validate
         in: query
         description: Only check the file's form
@@ -775,6 +999,13 @@ paths:
           format: double
           maximum: 60
           minimum: 0
+      - name: Idempotency-Key
+        in: header
+        description: Any text of yours, such as a UUID. Sending it again with the same fields and files gives the first job.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
       requestBody:
         content:
           multipart/form-data:
@@ -857,6 +1088,13 @@ paths:
           format: double
           maximum: 60
           minimum: 0
+      - name: Idempotency-Key
+        in: header
+        description: Any text of yours, such as a UUID. Sending it again with the same fields and files gives the first job.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
       - name: spacing_mm
         in: query
         required: false
@@ -1669,6 +1907,14 @@ paths:
           type:
           - string
           - 'null'
+      - name: batch
+        in: query
+        description: Only the jobs of the batch with this id.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
       - name: limit
         in: query
         description: The most jobs on the page.
@@ -1832,6 +2078,13 @@ paths:
           format: double
           maximum: 60
           minimum: 0
+      - name: Idempotency-Key
+        in: header
+        description: Any text of yours, such as a UUID. Sending it again with the same fields and files gives the first job.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
       requestBody:
         content:
           multipart/form-data:
@@ -1939,6 +2192,13 @@ paths:
           format: double
           maximum: 60
           minimum: 0
+      - name: Idempotency-Key
+        in: header
+        description: Any text of yours, such as a UUID. Sending it again with the same fields and files gives the first job.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
       requestBody:
         content:
           application/json:
@@ -2088,6 +2348,99 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/webhooks:
+    get:
+      tags:
+      - webhooks
+      summary: List webhooks
+      operationId: list_webhooks
+      responses:
+        '200':
+          description: Without their secrets
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WebhookList'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - webhooks
+      summary: Add a webhook
+      description: It is told of each of one clinic's jobs as it ends. Its address must be in the server's `webhook_origins`.
+      operationId: create_webhook
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewWebhook'
+        required: true
+      responses:
+        '201':
+          description: The webhook, with its secret
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Webhook'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/webhooks/{id}:
+    delete:
+      tags:
+      - webhooks
+      summary: Remove a webhook
+      description: Messages that are still to be sent go with it.
+      operationId: delete_webhook
+      parameters:
+      - name: id
+        in: path
+        description: The webhook's id
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Removed
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/webhooks/{id}/deliveries:
+    get:
+      tags:
+      - webhooks
+      summary: See how a webhook's messages have fared
+      operationId: list_deliveries
+      parameters:
+      - name: id
+        in: path
+        description: The webhook's id
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Of the newest 100 jobs
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeliveryList'
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
 components:
   schemas:
     AnalysisResult:
@@ -2184,6 +2537,80 @@ components:
         at:
           type: string
           format: date-time
+    Batch:
+      type: object
+      description: '`GET /v1/jobs?batch=ID` lists its jobs.'
+      required:
+      - id
+      - created_at
+      - finished
+      - films
+      - queued
+      - running
+      - succeeded
+      - failed
+      - canceled
+      properties:
+        id:
+          type: string
+        reference:
+          type:
+          - string
+          - 'null'
+        created_at:
+          type: string
+          format: date-time
+        finished:
+          type: boolean
+          description: No job is queued or running.
+        films:
+          type: integer
+          minimum: 0
+        queued:
+          type: integer
+          minimum: 0
+        running:
+          type: integer
+          minimum: 0
+        succeeded:
+          type: integer
+          minimum: 0
+        failed:
+          type: integer
+          minimum: 0
+        canceled:
+          type: integer
+          minimum: 0
+    BatchForm:
+      type: object
+      required:
+      - films
+      properties:
+        films:
+          allOf:
+          - type: string
+            format: binary
+            description: A file, in the OpenAPI document.
+          - type: object
+            description: A zip of lateral skull X-rays, in any folders.
+        spacing_mm:
+          type:
+          - string
+          - 'null'
+          description: Millimetres per pixel, or a file of `image,spacing_mm`.
+          example: ''
+        model:
+          type:
+          - string
+          - 'null'
+          description: The name of a model in the server's `models` folder.
+          example: ''
+        reference:
+          type:
+          - string
+          - 'null'
+          description: Your own label, which each job gets.
+          example: ''
     BoardVisibility:
       type: string
       enum:
@@ -2287,6 +2714,37 @@ components:
           type:
           - string
           - 'null'
+    ClassScore:
+      type: object
+      required:
+      - id
+      - images
+      - accuracy
+      - balanced_accuracy
+      - confusion
+      properties:
+        id:
+          type: string
+        images:
+          type: integer
+          description: The images for which both sets of points give a class.
+          minimum: 0
+        accuracy:
+          type: number
+          format: double
+          description: The percentage of images in the right class.
+        balanced_accuracy:
+          type: number
+          format: double
+          description: The mean of that percentage over the classes that the truth has.
+        confusion:
+          type: array
+          items:
+            type: array
+            items:
+              type: integer
+              minimum: 0
+          description: 'Counts of images: a row for each true class, a column for each found one, from class 1.'
     Code:
       type: string
       description: 'Stable: users'' programs match on the name.'
@@ -2303,6 +2761,7 @@ components:
       - Conflict
       - Canceled
       - StaleRevision
+      - IdempotencyMismatch
       - TooLarge
       - EmptyFile
       - NotAnImage
@@ -2310,14 +2769,17 @@ components:
       - CorruptImage
       - ImageTooSmall
       - NotLateralSkull
+      - UnlikeTrainingFilms
       - InvalidSpacing
       - SpacingRequired
       - UnknownModel
       - InvalidModel
       - InvalidLandmarks
+      - InvalidArchive
       - InvalidTrainingSet
       - NoMatch
       - NotComparable
+      - JobTimeout
       - PhaseClosed
       - QuotaExceeded
       - InvalidSettings
@@ -2326,6 +2788,18 @@ components:
       - Internal
       - QueueFull
       - Unavailable
+    ConfidenceInterval:
+      type: object
+      required:
+      - low
+      - high
+      properties:
+        low:
+          type: number
+          format: double
+        high:
+          type: number
+          format: double
     Correspondence:
       type: object
       required:
@@ -2424,6 +2898,44 @@ components:
       enum:
       - best
       - latest
+    Delivery:
+      type: object
+      required:
+      - job
+      - status
+      - delivered
+      - attempts
+      properties:
+        job:
+          type: string
+        status:
+          $ref: '#/components/schemas/JobStatus'
+          description: The job's.
+        delivered:
+          type: boolean
+        attempts:
+          type: integer
+          format: int64
+        next_attempt_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Null once it is delivered or given up.
+        failure:
+          type:
+          - string
+          - 'null'
+          description: Why the last attempt failed.
+    DeliveryList:
+      type: object
+      required:
+      - deliveries
+      properties:
+        deliveries:
+          type: array
+          items:
+            $ref: '#/components/schemas/Delivery'
     Detection:
       type: object
       required:
@@ -2641,7 +3153,9 @@ components:
           - number
           - 'null'
           format: double
-          description: The true point lies within this distance 95 times in 100. Null for a point that a person placed.
+          description: |-
+            The true point lies within this distance 95 times in 100. Null for a point that a person placed,
+            and for a method that gives no uncertainty.
         ellipse95:
           oneOf:
           - $ref: '#/components/schemas/Ellipse'
@@ -2695,6 +3209,24 @@ components:
           - 'null'
           format: double
           description: A pixel's height over its width, where the file says that they differ. A spacing overrules it.
+    ImageScore:
+      allOf:
+      - $ref: '#/components/schemas/ScoreFigures'
+      - type: object
+        required:
+        - image
+        - errors_mm
+        properties:
+          image:
+            type: string
+          errors_mm:
+            type: array
+            items:
+              type:
+              - number
+              - 'null'
+              format: double
+            description: In the order of `per_landmark`; null where a point is unlabelled or missing.
     Job:
       type: object
       required:
@@ -2720,6 +3252,11 @@ components:
           - string
           - 'null'
           description: The name of the uploaded file.
+        batch:
+          type:
+          - string
+          - 'null'
+          description: The id of the batch that it came in.
         created_at:
           type: string
           format: date-time
@@ -2762,6 +3299,8 @@ components:
       - $ref: '#/components/schemas/Case'
       - $ref: '#/components/schemas/Correspondence'
       - $ref: '#/components/schemas/SuperimpositionResult'
+      - $ref: '#/components/schemas/ScoreResult'
+      - $ref: '#/components/schemas/SubmissionReport'
       description: What a job of each kind gives.
     JobStatus:
       type: string
@@ -2830,6 +3369,24 @@ components:
         review:
           type: boolean
           description: It rests on a doubtful landmark.
+    LandmarkScore:
+      allOf:
+      - $ref: '#/components/schemas/ScoreFigures'
+      - type: object
+        required:
+        - number
+        - symbol
+        properties:
+          number:
+            type: integer
+            minimum: 0
+          symbol:
+            type: string
+          name:
+            type:
+            - string
+            - 'null'
+            description: Null for a landmark of the user's own.
     Leaderboard:
       type: object
       required:
@@ -3151,6 +3708,20 @@ components:
         name:
           type: string
           description: As the board shows it.
+      additionalProperties: false
+    NewWebhook:
+      type: object
+      required:
+      - url
+      properties:
+        url:
+          type: string
+          example: https://practice.example/sella
+        clinic:
+          type:
+          - string
+          - 'null'
+          description: 'For an admin: the name of the clinic''s keys. By default, the caller''s own.'
       additionalProperties: false
     Patient:
       type: object
@@ -3600,6 +4171,18 @@ components:
           type: string
           format: date-time
           description: When the next day begins.
+    RaterAgreement:
+      allOf:
+      - $ref: '#/components/schemas/ScoreFigures'
+      - type: object
+        required:
+        - first
+        - second
+        properties:
+          first:
+            type: string
+          second:
+            type: string
     ReadingLevel:
       type: string
       description: '`normal` is within one SD of the norm, inclusive.'
@@ -3676,6 +4259,108 @@ components:
           type: boolean
           description: The points are on the film's ruler, so lengths are life size.
       additionalProperties: false
+    Score:
+      type: object
+      required:
+      - images
+      - points
+      - mre_mm
+      - organisers_sd_mm
+      - sdr
+      - unlabelled_points
+      - missing_images
+      - missing_points
+      - per_landmark
+      - per_image
+      - isbi_classes
+      properties:
+        images:
+          type: integer
+          description: The images that count in the figures.
+          minimum: 0
+        points:
+          type: integer
+          description: The points that have an error.
+          minimum: 0
+        mre_mm:
+          type: number
+          format: double
+          description: The mean radial error.
+        sd_mm:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Over all errors, dividing by N - 1, as the challenge's paper does. Null for a single point.
+        organisers_sd_mm:
+          type: number
+          format: double
+          description: The mean of the landmarks' SDs, each dividing by N, as the organisers' script does.
+        sdr:
+          type: object
+          description: The percentage of points within each limit in millimetres.
+          additionalProperties:
+            type: number
+            format: double
+          propertyNames:
+            type: string
+        ci95:
+          oneOf:
+          - $ref: '#/components/schemas/ScoreIntervals'
+            description: Null with fewer than two images, or no resamples.
+          - type: 'null'
+        unlabelled_points:
+          type: integer
+          description: Points that the truth leaves empty. They count in no figure.
+          minimum: 0
+        missing_images:
+          type: integer
+          description: Labelled images for which the submission has no point.
+          minimum: 0
+        missing_points:
+          type: integer
+          description: True points that the submission lacks, those of missing images included.
+          minimum: 0
+        per_landmark:
+          type: array
+          items:
+            $ref: '#/components/schemas/LandmarkScore'
+        per_image:
+          type: array
+          items:
+            $ref: '#/components/schemas/ImageScore'
+        isbi_classes:
+          type: array
+          items:
+            $ref: '#/components/schemas/ClassScore'
+          description: The classes of the ISBI 2015 challenge, as far as the landmarks allow.
+    ScoreFigures:
+      type: object
+      description: The figures of some points. One that has too few points is null, or empty.
+      required:
+      - points
+      - sdr
+      properties:
+        points:
+          type: integer
+          minimum: 0
+        mre_mm:
+          type:
+          - number
+          - 'null'
+          format: double
+        sd_mm:
+          type:
+          - number
+          - 'null'
+          format: double
+        sdr:
+          type: object
+          additionalProperties:
+            type: number
+            format: double
+          propertyNames:
+            type: string
     ScoreForm:
       type: object
       required:
@@ -3753,6 +4438,77 @@ components:
           - 'null'
           description: Your own label for the job.
           example: ''
+    ScoreHint:
+      type: object
+      required:
+      - code
+      - detail
+      properties:
+        code:
+          type: string
+          description: '`swapped_axes`, `wrong_units`, `wrong_scale`, `flipped_axis`, `shifted`, `wrong_order` or `wrong_spacing`.'
+        detail:
+          type: string
+    ScoreIntervals:
+      type: object
+      description: 95% bootstrap intervals, from resampling whole images.
+      required:
+      - mre_mm
+      - sdr
+      - resamples
+      - seed
+      properties:
+        mre_mm:
+          $ref: '#/components/schemas/ConfidenceInterval'
+        sdr:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/ConfidenceInterval'
+          propertyNames:
+            type: string
+        resamples:
+          type: integer
+          format: int32
+          minimum: 0
+        seed:
+          type: integer
+          format: int64
+          minimum: 0
+    ScoreReport:
+      allOf:
+      - $ref: '#/components/schemas/Score'
+      - type: object
+        required:
+        - truth
+        - between_raters
+        - hints
+        properties:
+          truth:
+            type: array
+            items:
+              type: string
+            description: The files whose mean is the truth. Scores against other raters don't compare with this one.
+          between_raters:
+            type: array
+            items:
+              $ref: '#/components/schemas/RaterAgreement'
+            description: How far each two raters differ.
+          hints:
+            type: array
+            items:
+              $ref: '#/components/schemas/ScoreHint'
+            description: Likely causes of large errors.
+      description: A [`Score`], with what only the owner of the truth may see beside it.
+    ScoreResult:
+      allOf:
+      - $ref: '#/components/schemas/ScoreReport'
+      - type: object
+        properties:
+          pictures:
+            type: array
+            items:
+              type: string
+            description: The images that have a picture, from the largest error down. Absent if no films were given.
     Sex:
       type: string
       enum:
@@ -3844,6 +4600,28 @@ components:
           - string
           - 'null'
           description: Null on the last page.
+    SubmissionReport:
+      allOf:
+      - $ref: '#/components/schemas/Score'
+      - type: object
+        required:
+        - challenge
+        - phase
+        - team
+        - hints
+        properties:
+          challenge:
+            type: string
+          phase:
+            type: string
+          team:
+            type: string
+          hints:
+            type: array
+            items:
+              $ref: '#/components/schemas/ScoreHint'
+            description: Likely causes of large errors.
+      description: The whole score of a team's submission, which only the organiser sees.
     SuperimposedFilm:
       type: object
       description: A tracing as it stood when the superimposition was asked for.
@@ -4093,6 +4871,37 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Point'
+    Webhook:
+      type: object
+      required:
+      - id
+      - clinic
+      - url
+      - created_at
+      properties:
+        id:
+          type: string
+        clinic:
+          type: string
+        url:
+          type: string
+        created_at:
+          type: string
+          format: date-time
+        secret:
+          type:
+          - string
+          - 'null'
+          description: Signs the messages. It is shown once.
+    WebhookList:
+      type: object
+      required:
+      - webhooks
+      properties:
+        webhooks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Webhook'
     Withdrawal:
       type: object
       properties:
