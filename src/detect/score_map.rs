@@ -1,4 +1,4 @@
-use crate::forest::CELLS;
+use crate::forest::{CELLS, softmax};
 use crate::geometry::{Affine, Covariance, Point};
 use crate::imaging::Channels;
 use crate::shape::Estimate;
@@ -23,9 +23,15 @@ impl ScoreMap {
     pub fn blend(maps: &[Self], weights: impl IntoIterator<Item = f32>) -> Self {
         let mut sum = Self { logits: [0.0; CELLS], to_film: maps[maps.len() - 1].to_film };
         for (map, weight) in maps.iter().zip(weights) {
-            let to_map = sum.to_film.then(&map.to_film.inverse());
-            for (index, logit) in sum.logits.iter_mut().enumerate() {
-                *logit += weight * map.logit_at(to_map.apply(Self::cell(index)));
+            let Affine { x: across, y: down, shift } = sum.to_film.then(&map.to_film.inverse());
+            for (y, row) in sum.logits.chunks_exact_mut(SIDE).enumerate() {
+                let start = shift + down * y as f64;
+                let (xs, ys) = (between(start.x, across.x), between(start.y, across.y));
+                for (logit, ((x, right), (y, down))) in row.iter_mut().zip(xs.into_iter().zip(ys)) {
+                    let at = |x: i32, y: i32| map.logits[(y * SIDE as i32 + x) as usize % CELLS];
+                    let row = |y: i32| at(x, y) + (at(x + 1, y) - at(x, y)) * right;
+                    *logit += weight * (row(y) + (row(y + 1) - row(y)) * down);
+                }
             }
         }
         sum
@@ -33,19 +39,23 @@ impl ScoreMap {
 
     /// The share of the whole map that each cell has.
     pub fn softmax(&self) -> [f32; CELLS] {
-        let peak = self.peak().1;
-        let weights = self.logits.map(|logit| (logit - peak).exp());
-        let total: f32 = weights.iter().sum();
-        weights.map(|weight| weight / total)
+        softmax(&self.logits, None)
     }
 
     /// The mean and spread of the softmax, in the film's pixels.
     pub fn estimate(&self) -> Estimate {
-        let (mut point, mut squares) = (Point::default(), Covariance::default());
-        for (index, weight) in self.softmax().into_iter().enumerate() {
-            point = point + Self::cell(index) * weight.into();
-            squares = squares + Covariance::along(Self::cell(index)) * weight.into();
+        // For each column, the sums of the weight, and of the weight times the row and its square.
+        let mut columns = [[0.0f32; SIDE]; 3];
+        for (y, row) in self.softmax().chunks_exact(SIDE).enumerate() {
+            for (sums, factor) in columns.iter_mut().zip([1, y, y * y]) {
+                sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight * factor as f32);
+            }
         }
+        let moment = |x_power: u32, y_power: usize| -> f64 {
+            columns[y_power].iter().enumerate().map(|(x, &sum)| f64::from(sum) * x.pow(x_power) as f64).sum()
+        };
+        let point = Point::new(moment(1, 0), moment(0, 1));
+        let squares = Covariance { xx: moment(2, 0), xy: moment(1, 1), yy: moment(0, 2) };
         // A cell's own width adds a variance of a twelfth.
         let spread = squares + Covariance::along(point) * -1.0 + Covariance::round(0.289);
         Estimate { point, spread }.through(&self.to_film)
@@ -60,20 +70,17 @@ impl ScoreMap {
     /// The chance that the landmark lies within so many cells of a point of the film.
     pub fn presence_near(&self, point: Point, cells: f64) -> f64 {
         let centre = self.to_film.inverse().apply(point);
-        let near = (0..CELLS).filter(|&index| Self::cell(index).distance(centre) <= cells);
+        let near =
+            (0..CELLS).filter(|&index| (Self::cell(index) - centre).dot(Self::cell(index) - centre) <= cells * cells);
         let odds: f64 = near.map(|index| f64::from(self.logits[index].min(60.0).exp())).sum();
         odds / (1.0 + odds)
     }
+}
 
-    /// Bilinear, and level beyond the edges.
-    pub fn logit_at(&self, cell: Point) -> f32 {
-        let split = |value: f64| {
-            let value = (value as f32).clamp(0.0, SIDE as f32 - 1.0);
-            let whole = (value as usize).min(SIDE - 2);
-            (whole, value - whole as f32)
-        };
-        let ((x, right), (y, down)) = (split(cell.x), split(cell.y));
-        let row = |y: usize| self.logits[y * SIDE + x] * (1.0 - right) + self.logits[y * SIDE + x + 1] * right;
-        row(y) * (1.0 - down) + row(y + 1) * down
-    }
+/// Places along a line as a cell and the share of the next one, for blending. Beyond its edges, a map is level.
+fn between(start: f64, step: f64) -> [(i32, f32); SIDE] {
+    std::array::from_fn(|index| {
+        let value = (start as f32 + step as f32 * index as f32).clamp(0.0, SIDE as f32 - 1.001);
+        (value as i32, value - (value as i32) as f32)
+    })
 }

@@ -2,11 +2,13 @@
 
 mod kernel;
 mod learn;
+mod softmax;
 mod tree;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 pub use learn::{Boosting, Round};
+pub use softmax::softmax;
 pub use tree::Forest;
 
 /// The cells in a window.

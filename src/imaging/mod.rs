@@ -2,6 +2,7 @@
 
 pub(crate) mod channels;
 mod decode;
+mod gather;
 mod grey;
 mod patch;
 mod plane;

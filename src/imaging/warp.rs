@@ -1,5 +1,6 @@
 //! Bilinear sampling along a transform. Positions outside the image take the nearest edge pixel.
 
+use super::gather::gather;
 use super::{Grey, Pyramid};
 use crate::geometry::{Affine, Point};
 use crate::simd::Simd;
@@ -32,29 +33,23 @@ pub(super) fn sample_run(simd: Simd, image: &Grey, curve: [Point; 3], out: &mut 
     let fixed = |value: f64, bits: u32| (value * f64::from(1 << bits)) as i32;
     let terms = |a: f64, b: f64, c: f64| [fixed(a, FRACTION), fixed(b, FRACTION), fixed(c, FRACTION + 8)];
     let (xs, ys) = (terms(curve[0].x, curve[1].x, curve[2].x), terms(curve[0].y, curve[1].y, curve[2].y));
-    let (pixels, width) = (image.pixels(), image.width());
     // Just short of the last pixel, so that the pixel after the one sampled exists.
-    let limit = |side: usize| (((side as i32 - 1) << FRACTION) - 1).max(0);
-    let (x_limit, y_limit) = (limit(width), limit(image.height()));
+    let limit = |side: usize| (((side.min(1 << 16) as i32 - 1) << FRACTION) - 1).max(0);
+    let axes = [(xs, limit(image.width())), (ys, limit(image.height()))];
     simd.run(
         #[inline(always)]
         move || {
-            // Three loops, since only the middle one can't be vector code.
-            let (mut index, mut right, mut down) = ([0u32; RUN], [0u16; RUN], [0u16; RUN]);
-            for i in 0..RUN {
-                let (x, y) = (along(xs, i as i32, x_limit), along(ys, i as i32, y_limit));
-                index[i] = (y >> FRACTION).wrapping_mul(width as u32).wrapping_add(x >> FRACTION);
-                (right[i], down[i]) = (sixteenths(x), sixteenths(y));
-            }
-            let (mut above, mut below) = ([0u16; RUN], [0u16; RUN]);
-            let next_rows = pixels.get(width..).unwrap_or_default();
-            let rows = &pixels[..next_rows.len()];
-            for i in 0..RUN {
-                let at = index[i] as usize;
-                if let (Some(&[a, b]), Some(&[c, d])) = (rows.get(at..at + 2), next_rows.get(at..at + 2)) {
-                    (above[i], below[i]) = (u16::from_le_bytes([a, b]), u16::from_le_bytes([c, d]));
+            let (mut places, mut shares, mut pairs) = ([[0; RUN]; 2], [[0; RUN]; 2], [[0; RUN]; 2]);
+            for (axis, (terms @ [start, step, bend], limit)) in axes.into_iter().enumerate() {
+                let (places, shares) = (&mut places[axis], &mut shares[axis]);
+                // Detection never bends, and a straight line needs no multiplication.
+                match bend {
+                    0 => split(|i| start.wrapping_add(step.wrapping_mul(i)), limit, places, shares),
+                    _ => split(|i| along(terms, i), limit, places, shares),
                 }
             }
+            gather(simd, image, &places, &mut pairs);
+            let ([above, below], [right, down]) = (&pairs, &shares);
             for i in 0..RUN {
                 let above = mix(above[i] & 255, above[i] >> 8, right[i]);
                 out[i] = mix(above, mix(below[i] & 255, below[i] >> 8, right[i]), down[i]) >> 4;
@@ -64,13 +59,18 @@ pub(super) fn sample_run(simd: Simd, image: &Grey, curve: [Point; 3], out: &mut 
 }
 
 #[inline(always)]
-fn along([start, step, bend]: [i32; 3], i: i32, limit: i32) -> u32 {
-    start.wrapping_add(step.wrapping_add(bend.wrapping_mul(i) >> 8).wrapping_mul(i)).max(0).min(limit) as u32
+fn along([start, step, bend]: [i32; 3], i: i32) -> i32 {
+    start.wrapping_add(step.wrapping_add(bend.wrapping_mul(i) >> 8).wrapping_mul(i))
 }
 
+/// Splits each coordinate into whole pixels and sixteenths.
 #[inline(always)]
-fn sixteenths(coordinate: u32) -> u16 {
-    (((coordinate & ((1 << FRACTION) - 1)) + (1 << (FRACTION - 5))) >> (FRACTION - 4)) as u16
+fn split(coordinate: impl Fn(i32) -> i32, limit: i32, whole: &mut [u16; RUN], sixteenths: &mut [u16; RUN]) {
+    for i in 0..RUN {
+        let value = coordinate(i as i32).max(0).min(limit);
+        whole[i] = (value >> FRACTION) as u16;
+        sixteenths[i] = ((value as u16 & ((1 << FRACTION) - 1)) + (1 << (FRACTION - 5))) >> (FRACTION - 4);
+    }
 }
 
 /// Sixteen times the blend of `a` with `share` sixteenths of `b`.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{Example, Plan, Settings, StagePlan, augment};
 use crate::detect::{Detector, Finder, ScoreMap, Stage};
-use crate::forest::{CELLS, Forest, Round};
+use crate::forest::{CELLS, Forest, Round, softmax};
 use crate::geometry::Point;
 use crate::imaging::{Channels, Patch};
 use crate::shape::Shape;
@@ -104,7 +104,8 @@ impl Grower<'_> {
                 augment::restyle(&mut patch, example, &placement, &mut random);
                 channels.compute(simd, &patch);
                 for fold in (0..self.folds).filter(|&fold| fold != example.fold || self.folds == 1) {
-                    let shares = shares(finder.forests[fold].score(simd, &channels), stage.absent > 0.0);
+                    let shares =
+                        softmax(&finder.forests[fold].score(simd, &channels), (stage.absent > 0.0).then_some(0.0));
                     rounds[fold].add(&channels, &wanted, &shares, &mut random);
                 }
             }
@@ -121,18 +122,8 @@ impl Grower<'_> {
 /// A Gaussian over the window that sums to 1.
 fn bell(centre: Point, sigma: f64) -> [f32; CELLS] {
     let logits = std::array::from_fn(|cell| {
-        let offset = (ScoreMap::cell(cell) - centre) / sigma;
-        // The floor keeps the tails out of the slow denormal numbers.
-        (-0.5 * offset.dot(offset)).max(-30.0) as f32
+        let offset = (ScoreMap::cell(cell) - centre) * (1.0 / sigma);
+        -0.5 * offset.dot(offset) as f32
     });
-    shares(logits, false)
-}
-
-/// The softmax; where the point may be absent, that outcome takes its share with a logit of zero.
-fn shares(logits: [f32; CELLS], may_be_absent: bool) -> [f32; CELLS] {
-    let absent = if may_be_absent { 0.0 } else { f32::NEG_INFINITY };
-    let peak = logits.into_iter().fold(absent, f32::max);
-    let weights = logits.map(|logit| (logit - peak).max(-30.0).exp());
-    let total = weights.iter().sum::<f32>() + (absent - peak).exp();
-    weights.map(|weight| weight / total)
+    softmax(&logits, None)
 }
