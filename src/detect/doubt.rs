@@ -18,6 +18,10 @@ const LEAST_PRESENCE: f64 = 0.5;
 const MOST_SURPRISE: f64 = 4.0;
 const EDGE_MM: f64 = 3.0;
 
+/// Raters' habits wander by about this much, on each axis, from one batch of films to the next. Folds that are dealt at
+/// random share every batch, so their errors don't show it.
+const DRIFT_MM: f64 = 0.3;
+
 /// Fitted to out-of-fold errors.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
@@ -78,8 +82,8 @@ impl Calibration {
 
     pub fn judge(&self, scanner: Scanner, head: &Head, landmark: usize, sighting: &Sighting) -> Verdict {
         let Sighting { seen, expected, presence, .. } = *sighting;
-        let seen = Estimate { spread: seen.spread * self.widths[landmark].powi(2), ..seen };
-        let per_mm = head.frame.scale();
+        let (per_mm, drift) = (head.frame.scale(), Covariance::round(DRIFT_MM).through(&head.frame));
+        let seen = Estimate { spread: seen.spread * self.widths[landmark].powi(2) + drift, ..seen };
         // Past the edge, the forests can only settle for a look-alike inside, so the other landmarks know better.
         let cut_off = scanner.depth(seen.point).min(scanner.depth(expected.point)) < 0.0;
         let unseen = scanner.depth(seen.point) < 0.0 || presence < LEAST_PRESENCE;

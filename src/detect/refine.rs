@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::search::{Layout, trusted};
-use super::{Detector, Head, Scanner, ScoreMap, Stage};
+use super::{Detector, Head, Scanner, ScoreMap};
 use crate::geometry::{Covariance, Point};
 use crate::shape::Estimate;
 
@@ -21,16 +21,13 @@ pub struct Sighting {
 
 impl Detector {
     pub fn refine(&self, scanner: Scanner, layout: &Layout, aspect: f64) -> Option<(Head, Vec<Sighting>)> {
-        let scan = |head: &Head, stage: &Stage, landmark: usize, centre: Point| {
-            scanner.scan(&head.patch_at(centre, stage.cell_mm), &stage.finders[landmark..=landmark]).remove(0)
-        };
         let fit = |head: &Head, estimates: Vec<Estimate>| {
             let estimates: Vec<_> = estimates.into_iter().map(|estimate| trusted(scanner, head, estimate)).collect();
             self.shape.fit(&head.frame, &estimates)
         };
         let (first, later) = self.stages.split_first()?;
-        let starts = layout.points.par_iter().enumerate();
-        let maps: Vec<_> = starts.map(|(landmark, &centre)| scan(&layout.head, first, landmark, centre)).collect();
+        let scan = |(&centre, finder)| scanner.scan(&layout.head.patch_at(centre, first.cell_mm), finder).remove(0);
+        let maps: Vec<_> = layout.points.par_iter().zip(first.finders.par_chunks(1)).map(scan).collect();
         let fitted = fit(&layout.head, maps.iter().map(ScoreMap::estimate).collect())?;
         let points: Vec<_> = fitted.iter().map(|fitted| fitted.point).collect();
         let head = layout.head.refit(self.shape.mean(), &points, aspect)?;
@@ -39,7 +36,7 @@ impl Detector {
             let mut map = first.clone();
             let mut maps = vec![first];
             for stage in later {
-                maps.push(scan(&head, stage, landmark, centre));
+                maps.extend(scanner.skim(&head.patch_at(centre, stage.cell_mm), &stage.finders[landmark..=landmark]));
                 map = ScoreMap::blend(&maps, self.stages.iter().map(|stage| stage.weight));
                 centre = map.estimate().point;
             }

@@ -51,18 +51,32 @@ thread_local! {
 impl Scanner<'_> {
     /// Cuts one patch and gives each finder's scores on it.
     pub fn scan(&self, placement: &Placement, finders: &[Finder]) -> Vec<ScoreMap> {
+        self.scan_by(placement, finders, |_, forest, channels| forest.score(self.simd, channels))
+    }
+
+    /// The forests take turns at the rows. Where cells are finer than the error, that costs no accuracy.
+    pub fn skim(&self, placement: &Placement, finders: &[Finder]) -> Vec<ScoreMap> {
+        self.scan_by(placement, finders, |fold, forest, channels| forest.score_half(self.simd, channels, fold % 2 == 1))
+    }
+
+    fn scan_by(
+        &self,
+        placement: &Placement,
+        finders: &[Finder],
+        score: impl Fn(usize, &Forest, &Channels) -> [f32; CELLS],
+    ) -> Vec<ScoreMap> {
         SCRATCH.with_borrow_mut(|(patch, channels)| {
             patch.cut(self.simd, self.film, placement);
             channels.compute(self.simd, patch);
-            let score = |finder: &Finder| {
-                let forests = self.fold.map_or(&finder.forests[..], |fold| &finder.forests[fold..=fold]);
-                let mut logits = [0.0; CELLS];
-                for scores in forests.iter().map(|forest| forest.score(self.simd, channels)) {
-                    logits.iter_mut().zip(scores).for_each(|(logit, score)| *logit += score / forests.len() as f32);
+            let map = |finder: &Finder| {
+                let folds = self.fold.map_or(0..finder.forests.len(), |fold| fold..fold + 1);
+                let (mut logits, share) = ([0.0; CELLS], 1.0 / folds.len() as f32);
+                for scores in folds.map(|fold| score(fold, &finder.forests[fold], channels)) {
+                    logits.iter_mut().zip(scores).for_each(|(logit, score)| *logit += score * share);
                 }
                 ScoreMap { logits, to_film: finder.window_to_patch().then(&placement.to_film) }
             };
-            finders.iter().map(score).collect()
+            finders.iter().map(map).collect()
         })
     }
 

@@ -4,6 +4,8 @@ use super::{CELLS, kernel};
 use crate::imaging::Channels;
 use crate::simd::Simd;
 
+const SIDE: usize = Channels::WINDOW;
+
 pub(super) const DEPTH: usize = 6;
 pub(super) const LEAVES: usize = 1 << DEPTH;
 
@@ -31,27 +33,42 @@ pub(super) struct Question {
     pub threshold: i8,
 }
 
-/// A window in one channel. Each scored cell reads its own cell of that window.
+/// A window in one channel, as the 24 bits of its start. Each scored cell reads its own cell of that window.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Probe {
-    channel: u8,
-    x: u8,
-    y: u8,
-}
+pub(super) struct Probe([u8; 3]);
 
 impl Forest {
     /// The logit of each cell of the window, row by row.
     pub fn score(&self, simd: Simd, channels: &Channels) -> [f32; CELLS] {
-        let mut sums = [[0u32; 64]; 4];
-        for trees in self.trees.chunks(kernel::MOST_TREES) {
-            let part = kernel::sum_leaves(simd, trees, channels);
-            sums.as_flattened_mut().iter_mut().zip(part.as_flattened()).for_each(|(sum, &part)| *sum += part as u32);
+        let mut logits = [0.0; CELLS];
+        [false, true].into_iter().for_each(|odd| self.score_rows(simd, channels, odd, &mut logits));
+        logits
+    }
+
+    /// In half the time: scores the even or the odd rows, and gives each other row the mean of its neighbours.
+    pub fn score_half(&self, simd: Simd, channels: &Channels, odd: bool) -> [f32; CELLS] {
+        let mut logits = [0.0; CELLS];
+        self.score_rows(simd, channels, odd, &mut logits);
+        let rows = logits.as_chunks_mut::<SIDE>().0;
+        for y in (usize::from(!odd)..SIDE).step_by(2) {
+            let (above, below) = (rows[y.abs_diff(1)], rows[if y + 1 < SIDE { y + 1 } else { y - 1 }]);
+            rows[y] = std::array::from_fn(|x| (above[x] + below[x]) / 2.0);
         }
-        let bias = 128 * self.trees.len() as i32;
-        std::array::from_fn(|cell| {
-            let (run, byte) = Channels::lane(cell);
-            (sums[run][byte] as i32 - bias) as f32 / LEAF_SCALE
-        })
+        logits
+    }
+
+    fn score_rows(&self, simd: Simd, channels: &Channels, odd: bool, logits: &mut [f32; CELLS]) {
+        let mut sums = [[-128 * self.trees.len() as i32; 64]; 2];
+        for trees in self.trees.chunks(kernel::MOST_TREES) {
+            let part = kernel::sum_leaves(simd, trees, channels, odd);
+            sums.as_flattened_mut().iter_mut().zip(part.as_flattened()).for_each(|(sum, &part)| *sum += part as i32);
+        }
+        for y in (usize::from(odd)..SIDE).step_by(2) {
+            for cell in y * SIDE..(y + 1) * SIDE {
+                let (run, byte) = Channels::lane(cell);
+                logits[cell] = sums[run / 2][byte] as f32 / LEAF_SCALE;
+            }
+        }
     }
 
     pub(super) fn push(&mut self, tree: Tree) {
@@ -70,12 +87,14 @@ impl Probe {
     /// `None` unless the window lies inside the patch.
     pub fn new(channel: usize, x: usize, y: usize) -> Option<Self> {
         let inside = channel < Channels::COUNT && x.max(y) <= Channels::LAST_START;
-        inside.then_some(Self { channel: channel as u8, x: x as u8, y: y as u8 })
+        let start = || Channels::window_start(channel, x, y).to_le_bytes();
+        inside.then(|| Self(std::array::from_fn(|byte| start()[byte])))
     }
 
     #[inline(always)]
     pub fn start(self) -> usize {
-        Channels::window_start(self.channel.into(), self.x.into(), self.y.into())
+        let [low, middle, high] = self.0;
+        usize::from(u16::from_le_bytes([low, middle])) | usize::from(high) << 16
     }
 }
 
@@ -87,8 +106,9 @@ impl From<Forest> for Vec<u8> {
         let mut bytes = Vec::with_capacity(forest.trees.len() * TREE_BYTES);
         for tree in forest.trees {
             bytes.extend(tree.leaves);
-            for Question { probes: [a, b], threshold } in tree.questions {
-                bytes.extend([a.channel, a.x, a.y, b.channel, b.x, b.y, threshold as u8]);
+            for Question { probes, threshold } in tree.questions {
+                bytes.extend(probes.iter().flat_map(|probe| Channels::window_at(probe.start())).map(|part| part as u8));
+                bytes.push(threshold as u8);
             }
         }
         bytes
@@ -148,6 +168,15 @@ mod tests {
             let expected: [f32; CELLS] = std::array::from_fn(|cell| walk_each_tree(&forest, &channels, cell));
             for simd in Simd::available() {
                 assert_eq!(forest.score(simd, &channels), expected, "{simd:?}, {trees} trees");
+                let (even, odd) = (forest.score_half(simd, &channels, false), forest.score_half(simd, &channels, true));
+                assert_eq!(
+                    (even[35], even[51], even[243]),
+                    (expected[35], (expected[35] + expected[67]) / 2.0, expected[227])
+                );
+                assert_eq!(
+                    (odd[3], odd[35], odd[51]),
+                    (expected[19], (expected[19] + expected[51]) / 2.0, expected[51])
+                );
             }
         }
     }

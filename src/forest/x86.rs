@@ -7,22 +7,22 @@
 use std::arch::x86_64::*;
 use std::array::from_fn;
 
-use super::kernel::Sums;
+use super::kernel::{Sums, run_start};
 use super::tree::{Question, Tree};
 use crate::imaging::Channels;
 
 #[target_feature(enable = "avx512bw")]
-pub fn avx512(trees: &[Tree], channels: &Channels) -> Sums {
+pub fn avx512(trees: &[Tree], channels: &Channels, odd: bool) -> Sums {
     let zero = _mm512_setzero_si512();
-    let (mut pairs, mut highs) = ([zero; 4], [zero; 4]);
+    let (mut pairs, mut highs) = ([zero; 2], [zero; 2]);
     for tree in trees {
         let ask = |question: &Question, run: usize| {
             // SAFETY: a probe's four runs of 64 bytes lie inside the channels.
-            let (a, b) = unsafe { read_probes(channels, question, run * Channels::RUN_STRIDE) };
+            let (a, b) = unsafe { read_probes(channels, question, run_start(odd, run)) };
             _mm512_cmpgt_epi8_mask(_mm512_subs_epi8(a, b), _mm512_set1_epi8(question.threshold))
         };
         let quarter = |quarter: usize| _mm512_broadcast_i32x4(leaves(tree, quarter));
-        for run in 0..4 {
+        for run in 0..2 {
             let mut index = zero;
             for level in 0..4 {
                 let bit = _mm512_set1_epi8(1 << level);
@@ -37,20 +37,20 @@ pub fn avx512(trees: &[Tree], channels: &Channels) -> Sums {
         }
     }
     // SAFETY: the sizes match, and any bits are a valid `u16`.
-    unsafe { separate(std::mem::transmute::<[[__m512i; 4]; 2], Pairs>([pairs, highs])) }
+    unsafe { separate(std::mem::transmute::<[[__m512i; 2]; 2], Pairs>([pairs, highs])) }
 }
 
 #[target_feature(enable = "avx2")]
-pub fn avx2(trees: &[Tree], channels: &Channels) -> Sums {
+pub fn avx2(trees: &[Tree], channels: &Channels, odd: bool) -> Sums {
     let zero = _mm256_setzero_si256();
-    let (mut pairs, mut highs) = ([zero; 8], [zero; 8]);
+    let (mut pairs, mut highs) = ([zero; 4], [zero; 4]);
     for tree in trees {
         let ask = |question: &Question, half: usize| {
             // SAFETY: a probe's four runs of 64 bytes lie inside the channels.
-            let (a, b) = unsafe { read_probes(channels, question, half / 2 * Channels::RUN_STRIDE + half % 2 * 32) };
+            let (a, b) = unsafe { read_probes(channels, question, run_start(odd, half / 2) + half % 2 * 32) };
             _mm256_cmpgt_epi8(_mm256_subs_epi8(a, b), _mm256_set1_epi8(question.threshold))
         };
-        let mut indices = [zero; 8];
+        let mut indices = [zero; 4];
         for question in tree.questions[..4].iter().rev() {
             for (half, index) in indices.iter_mut().enumerate() {
                 *index = _mm256_sub_epi8(_mm256_add_epi8(*index, *index), ask(question, half));
@@ -66,7 +66,7 @@ pub fn avx2(trees: &[Tree], channels: &Channels) -> Sums {
         }
     }
     // SAFETY: the sizes match, and any bits are a valid `u16`.
-    unsafe { separate(std::mem::transmute::<[[__m256i; 8]; 2], Pairs>([pairs, highs])) }
+    unsafe { separate(std::mem::transmute::<[[__m256i; 4]; 2], Pairs>([pairs, highs])) }
 }
 
 /// # Safety
@@ -87,7 +87,7 @@ fn leaves(tree: &Tree, quarter: usize) -> __m128i {
 }
 
 /// The sums of the 16-bit pairs, and of their high bytes.
-type Pairs = [[[u16; 32]; 4]; 2];
+type Pairs = [[[u16; 32]; 2]; 2];
 
 fn separate([pairs, highs]: Pairs) -> Sums {
     from_fn(|run| {

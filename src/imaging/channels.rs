@@ -38,6 +38,12 @@ impl Channels {
         (channel * Self::ROWS + y) * Self::RUN_STRIDE + x * 4
     }
 
+    /// The channel, x and y that give this [`Self::window_start`].
+    pub const fn window_at(start: usize) -> [usize; 3] {
+        let row = start / Self::RUN_STRIDE;
+        [row / Self::ROWS, start % Self::RUN_STRIDE / 4, row % Self::ROWS]
+    }
+
     /// The run, and the byte in that run, of a window's cell, counted row by row.
     pub const fn lane(cell: usize) -> (usize, usize) {
         let (x, y) = (cell % Self::WINDOW, cell / Self::WINDOW);

@@ -13,6 +13,7 @@ mod validate;
 use std::path::Path;
 
 use indexmap::IndexMap;
+use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::average::Average;
@@ -58,7 +59,8 @@ pub fn train(recipe: &Recipe, root: &Path, settings: &Settings) -> Result<Traine
         habits_mm: moved.map(|(name, offsets)| (name.clone(), by_label(offsets))).collect(),
         cross_validation: CrossValidation::new(&tested, settings.folds, names(), &labels),
     };
-    let model = Contents { labels, training_films: prints, method: Method::Sella(detector, calibration) };
+    let training_films = examples.par_iter().map(|example| validate::fingerprint(&detector, example)).collect();
+    let model = Contents { labels, training_films, method: Method::Sella(detector, calibration) };
     Ok(Trained { model, report, examples, mean })
 }
 

@@ -58,6 +58,17 @@ pub fn test_each(detector: &Detector, examples: &[Example], settings: &Settings)
     tested
 }
 
+/// A film is known again by its hash on the head that the detector finds, which may differ from the traced one.
+pub fn fingerprint(detector: &Detector, example: &Example) -> Fingerprint {
+    let (scanner, aspect) = (Scanner { film: &example.film, simd: Simd::best(), fold: None }, example.aspect());
+    let found = || {
+        let (head, sightings) =
+            detector.refine(scanner, &detector.lay_out(scanner, example.head(), aspect)?, aspect)?;
+        head.refit(detector.shape.mean(), &Vec::from_iter(sightings.iter().map(|sighting| sighting.seen.point)), aspect)
+    };
+    Fingerprint::of(&example.film, &found().unwrap_or(example.head()))
+}
+
 fn test(detector: &Detector, example: &Example) -> Tested {
     let scanner = Scanner { film: &example.film, simd: Simd::best(), fold: Some(example.fold) };
     let layout = detector.best_head(scanner, example.aspect());

@@ -100,7 +100,7 @@ fn the_spacing_is_never_guessed_and_must_suit_the_head() {
         assert_eq!(with(&example.film, wrong.parse().unwrap()).unwrap_err().code, Code::InvalidSpacing, "{wrong}");
     }
 
-    let squashed = example.resized(700.0, 1.3);
+    let squashed = example.resized(700.0, 1.35);
     assert!(warns(&detect(&squashed.film).unwrap(), "stretched"));
     assert!(!warns(&with(&squashed.film, squashed.spacing).unwrap(), "stretched"));
 }

@@ -18,7 +18,7 @@ const TOO_COARSE_MM: f64 = 1.0;
 const HEAD_SIZES: RangeInclusive<f64> = 0.6..=1.6;
 
 /// The log of the most that a real head's proportions differ from the mean's.
-const MOST_STRETCH: f64 = 0.18;
+const MOST_STRETCH: f64 = 0.21;
 
 pub fn enough_pixels(image: &Grey) -> Result<()> {
     match image.width().min(image.height()) {
