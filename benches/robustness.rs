@@ -105,10 +105,12 @@ fn cut_off(model: &Model, films: &[Traced]) {
 fn other_machine(model: &Model) {
     let films = films::hamedan();
     let misses = |film: &PublicFilm| {
-        let found = detect(model, &film.load().film)?.landmarks;
-        Some(found.iter().zip(&film.points).map(|(f, &p)| (Point::new(f.x, f.y) - p) * film.spacing.x()).collect())
+        let found = detect(model, &film.load().film)?;
+        let misses =
+            found.landmarks.iter().zip(&film.points).map(|(f, &p)| (Point::new(f.x, f.y) - p) * film.spacing.x());
+        Some((misses.collect(), found.image.spacing_mm.map(|ruler| (ruler.x() / film.spacing.x() - 1.0).abs())))
     };
-    let misses: Vec<Vec<Point>> = films.par_iter().filter_map(misses).collect();
+    let (misses, rulers): (Vec<Vec<Point>>, Vec<_>) = films.par_iter().filter_map(misses).unzip();
     let offsets: Vec<_> = (0..misses[0].len()).map(|i| Point::mean(misses.iter().map(|film| film[i]))).collect();
     let raw: Vec<_> = misses.iter().flatten().map(|miss| miss.length()).collect();
     let rest: Vec<_> = misses.iter().flat_map(|film| film.iter().zip(&offsets).map(|(m, &o)| m.distance(o))).collect();
@@ -117,6 +119,12 @@ fn other_machine(model: &Model) {
         mean(&rest),
         mean(&raw)
     );
+    // These raters put Porion on the machine's ear rod, which is no constant distance from the bone.
+    let others: Vec<_> = rest.chunks(offsets.len()).flat_map(|film| [&film[..3], &film[4..]].concat()).collect();
+    println!("| The same without Porion | {:.3} mm | |", mean(&others));
+    let within = percent(rulers.iter().map(|error| error.is_some_and(|error| error <= 0.01)));
+    let worst = 100.0 * rulers.into_iter().flatten().fold(0.0, f64::max);
+    println!("| Hamedan rulers read within 1%; worst reading | {within:.1}%; {worst:.2}% | at least 95%; at most 3% |");
     println!("| Hamedan films refused | {} of {} | none |", films.len() - misses.len(), films.len());
 }
 
