@@ -119,7 +119,7 @@ fn other_machine(model: &Model) {
         mean(&rest),
         mean(&raw)
     );
-    // These raters put Porion on the machine's ear rod, which is no constant distance from the bone.
+    // These raters put Porion on the machine's ear rod, at no constant distance from where ISBI's do.
     let others: Vec<_> = rest.chunks(offsets.len()).flat_map(|film| [&film[..3], &film[4..]].concat()).collect();
     println!("| The same without Porion | {:.3} mm | |", mean(&others));
     let within = percent(rulers.iter().map(|error| error.is_some_and(|error| error <= 0.01)));
