@@ -90,13 +90,15 @@ fn fire() {
         (1..=25).map(under).sum::<usize>() as f64 / (25 * errors.len()) as f64
     });
     let failed = errors.iter().filter(|(_, error)| *error >= 25.0).count();
-    let (ms, peer) = (median(times), support::peer("sift"));
-    let peer_ms = peer["ms"].as_f64().unwrap();
+    let ms = median(times);
     println!("| FIRE, {} pairs | Measured | Target |\n|---|---|---|", errors.len());
     println!("| AUC of S, P and A | {s:.3}, {p:.3}, {a:.3} | |");
-    println!("| Mean AUC | {:.3} (OpenCV SIFT: {}) | 0.90 |", (s + p + a) / 3.0, peer["mean_auc"]);
+    println!("| Mean AUC | {:.3} | 0.90 |", (s + p + a) / 3.0);
     println!("| Failed pairs | {failed} | 0 |");
-    println!("| Median ms | {ms:.0} (OpenCV SIFT: {peer_ms:.0}) | |");
+    println!("| Median ms | {ms:.0} | |");
+    let peer = support::peer("sift");
+    let peer_ms = peer["ms"].as_f64().unwrap();
+    println!("| OpenCV SIFT: mean AUC, median ms | {}, {peer_ms:.0} | |", peer["mean_auc"]);
     println!("| Times as fast | {:.1} | 10 |\n", peer_ms / ms);
 }
 

@@ -1,3 +1,4 @@
+use super::sums::joint_sums;
 use super::{Plane, weighted_sums};
 use crate::geometry::{Affine, Point};
 
@@ -34,14 +35,7 @@ impl Template {
 
     /// The correlation coefficient with `image` at `place(offset)`, over the samples that both have; zero if too few.
     pub fn correlation(&self, image: &Plane, place: &Affine) -> f32 {
-        let [mut n, mut a, mut b, mut aa, mut bb, mut ab] = [0.0; 6];
-        visit(image, place, self.reach, self.step, |index, theirs| {
-            let ours = self.values[index];
-            if ours != 0.0 && theirs != 0.0 {
-                (n, a, b) = (n + 1.0, a + ours, b + theirs);
-                (aa, bb, ab) = (aa + ours * ours, bb + theirs * theirs, ab + ours * theirs);
-            }
-        });
+        let [n, a, b, aa, bb, ab] = joint_sums(&self.values, self.reach, self.step, image, place);
         let spread = (aa - a * a / n) * (bb - b * b / n);
         if enough(n, self.values.len()) && spread > 1e-5 * n {
             ((ab - a * b / n) / spread.sqrt()).clamp(-1.0, 1.0)

@@ -4,6 +4,7 @@ mod canny;
 mod correlate;
 mod detail;
 mod field;
+mod sums;
 
 pub use canny::canny;
 pub use correlate::{Peak, Surface, Template};
