@@ -1,6 +1,6 @@
 //! Structural superimposition on films with a known change, on two patients' films, and against the clock.
 //!
-//! Name `known`, `strangers` or `speed` to run only that part. `train` takes the films that settings are chosen on.
+//! Name `known`, `repeats`, `strangers` or `speed` to run only that part. `train` takes the films that settings are chosen on.
 
 #[path = "../tests/superimposition/follow_up.rs"]
 mod follow_up;
@@ -26,10 +26,11 @@ fn main() {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
     let named = |name: &str| std::env::args().any(|argument| argument == name);
     let films: Vec<_> = match named("train") {
-        true => films::set("isbi2015/train", "isbi2015/train-mean.csv", 0.1),
+        true => films::training(),
         false => films::test1("mean-unseen").into_iter().chain(films::hamedan()).collect(),
     };
-    let parts = [("known", known as fn(&[PublicFilm])), ("strangers", strangers), ("speed", speed)];
+    let parts =
+        [("known", known as fn(&[PublicFilm])), ("repeats", repeats), ("strangers", strangers), ("speed", speed)];
     for (name, part) in parts {
         if named(name) || !parts.iter().any(|(name, _)| named(name)) {
             part(&films);
@@ -95,11 +96,38 @@ fn shadowed(own: &Traced, stranger: &Traced) -> Traced {
     Traced { film: Grey::from_fn(width, height, mean), points: own.points.clone(), spacing: own.spacing }
 }
 
+/// ISBI films that appear to be two exposures of one person. Their true change is unknown.
+const REPEATS: [[usize; 2]; 6] = [[3, 155], [44, 45], [189, 190], [238, 239], [244, 245], [251, 286]];
+
+/// Each pair is fitted both ways round, with other errors in the tracings, and the two fits are compared.
+fn repeats(_: &[PublicFilm]) {
+    let (analyses, random) = (Analyses::load(None).unwrap(), &mut Rng::with_seed(1));
+    let films: Vec<_> = films::training().into_iter().chain(films::test1("mean")).collect();
+    println!("| ISBI films | Cranial base: turn, gap | Maxilla | Mandible |\n|---|---|---|---|");
+    for numbers in REPEATS {
+        let [a, b] = numbers.map(|number| films[number - 1].load());
+        let both_ways = each_base([&a, &b], &analyses, random).into_iter().zip(each_base([&b, &a], &analyses, random));
+        let cells = both_ways.map(|fits| match fits {
+            (Ok(there), Ok(back)) => {
+                let round_trip =
+                    Affine::from_rows(back.transform.matrix).then(&Affine::from_rows(there.transform.matrix));
+                let gap = a.points.iter().map(|&p| a.spacing.length(round_trip.apply(p) - p).0).fold(0.0, f64::max);
+                format!("{:.2}°, {gap:.2} mm", there.transform.rotation_deg)
+            }
+            (Err(_), Err(_)) => "refused".into(),
+            _ => "refused one way".into(),
+        });
+        println!("| {:03}, {:03} | {} |", numbers[0], numbers[1], cells.collect::<Vec<_>>().join(" | "));
+    }
+    println!();
+}
+
 /// Each film against the two before it.
 fn strangers(films: &[PublicFilm]) {
     let (analyses, random) = (Analyses::load(None).unwrap(), &mut Rng::with_seed(1));
     let (mut recent, mut pairs, mut accepted) = (Vec::<Traced>::new(), 0, Vec::new());
-    for film in films {
+    let repeated = |film: &&PublicFilm| REPEATS.iter().any(|pair| film.path.ends_with(format!("{:03}.jpg", pair[1])));
+    for film in films.iter().filter(|film| !repeated(film)) {
         let after = film.load();
         for before in &recent {
             pairs += 1;
@@ -110,7 +138,8 @@ fn strangers(films: &[PublicFilm]) {
         recent.truncate(2);
     }
     println!("| Pairs of two patients | Fits tried | Accepted | Target |\n|---|---|---|---|");
-    println!("| {pairs} | {} | {} {accepted:?} | 0 |\n", 3 * pairs, accepted.len());
+    println!("| {pairs} | {} | {} | 0 |\n", 3 * pairs, accepted.len());
+    accepted.iter().for_each(|fit| println!("Accepted: {fit:?}\n"));
 }
 
 /// As a client waits for them, with the decoding of both films and the disk's sync.

@@ -3,15 +3,11 @@ use sella::geometry::Affine;
 use super::*;
 use crate::support::films;
 
-fn training_films() -> Vec<films::PublicFilm> {
-    films::set("isbi2015/train", "isbi2015/train-mean.csv", 0.1)
-}
-
 #[test]
 #[ignore = "needs the public data"]
 fn real_films_give_a_known_movement_and_tell_two_patients_apart() {
     let (random, hamedan) = (&mut Rng::with_seed(1), films::hamedan());
-    for films in [&training_films()[1..3], &hamedan[1..3]] {
+    for films in [&films::training()[1..3], &hamedan[1..3]] {
         let (before, stranger) = (films[0].load(), films[1].load());
         let later = FollowUp::of(&before, random);
         for on in Base::STRUCTURAL {
@@ -26,10 +22,21 @@ fn real_films_give_a_known_movement_and_tell_two_patients_apart() {
 #[test]
 #[ignore = "needs the public data"]
 fn one_exposure_processed_twice_has_not_moved() {
-    let (before, after) = (training_films()[61].load(), films::test1("mean")[137].load());
+    let (before, after) = (films::training()[61].load(), films::test1("mean")[137].load());
     for on in Base::STRUCTURAL {
         let result = on_image(on, [&before, &after], &mut Rng::with_seed(1)).unwrap();
         let found = Affine::from_rows(result.transform.matrix);
         assert!(before.points.iter().all(|&point| found.apply(point).distance(point) < 2.0), "{on:?}: {found:?}");
+    }
+}
+
+/// Films 044 and 045 appear to be two exposures of one person, with the head turned between them.
+#[test]
+#[ignore = "needs the public data"]
+fn the_three_regions_agree_on_two_real_exposures() {
+    let [before, after] = [43, 44].map(|index| films::training()[index].load());
+    for on in Base::STRUCTURAL {
+        let result = on_image(on, [&before, &after], &mut Rng::with_seed(1)).unwrap();
+        assert!((result.transform.rotation_deg - 3.35).abs() < 0.3, "{on:?}: {:?}", result.transform);
     }
 }

@@ -50,15 +50,17 @@ fn the_overlay_is_grey_where_nothing_moved_whatever_the_polarity() {
         image::load_from_memory(&server.get(&path(&job, &format!("overlay.png{query}"))).body).unwrap().into_rgb8()
     };
     let (both, alone) = (picture(""), picture("?show=after"));
-    // Two squares clear of the tracing: behind the orbit, and in the body of the mandible.
-    let mean = |picture: &image::RgbImage, [left, top]: [u32; 2], of: fn([u8; 3]) -> u8| {
-        (0..1600).map(|at| f64::from(of(picture.get_pixel(left + at % 40, top + at / 40).0))).sum::<f64>() / 1600.0
+    // The median over a box, in tenths of the picture. The orbit is still, and the chin has moved.
+    let middle = |picture: &image::RgbImage, [left, top, right, bottom]: [u32; 4], of: fn([u8; 3]) -> u8| {
+        let (xs, ys) = (picture.width() * left / 10..picture.width() * right / 10, top * 120..bottom * 120);
+        let values = ys.flat_map(|y| xs.clone().map(move |x| f64::from(of(picture.get_pixel(x, y).0))));
+        support::median(values.collect())
     };
-    let colour = |[red, _, blue]: [u8; 3]| red.abs_diff(blue);
-    let (still, moved) = ([450, 380], [600, 880]);
-    assert!(mean(&both, moved, colour) > 1.5 * mean(&both, still, colour));
-    assert_eq!(mean(&alone, moved, colour), 0.0);
-    assert!(mean(&both, still, |[red, ..]| red) > mean(&both, [both.width() - 50, 900], |[red, ..]| red) + 30.0);
+    let (colour, red) = (|[red, _, blue]: [u8; 3]| red.abs_diff(blue), |[red, ..]: [u8; 3]| red);
+    let (still, moved, air) = ([3, 2, 6, 4], [4, 7, 7, 9], [9, 7, 10, 9]);
+    assert!(middle(&both, moved, colour) > 2.0 * middle(&both, still, colour));
+    assert_eq!(middle(&alone, moved, colour), 0.0);
+    assert!(middle(&both, still, red) > middle(&both, air, red) + 30.0, "bone is bright");
 }
 
 #[test]

@@ -27,11 +27,15 @@ pub fn test1(labels: &str) -> Vec<PublicFilm> {
     set("isbi2015/test1", &format!("isbi2015/test1-{labels}.csv"), 0.1)
 }
 
+pub fn training() -> Vec<PublicFilm> {
+    set("isbi2015/train", "isbi2015/train-mean.csv", 0.1)
+}
+
 pub fn hamedan() -> Vec<PublicFilm> {
     set("hamedan/images", "hamedan/mean.csv", 0.127)
 }
 
-pub fn set(folder: &str, labels: &str, spacing: f64) -> Vec<PublicFilm> {
+fn set(folder: &str, labels: &str, spacing: f64) -> Vec<PublicFilm> {
     let film = |tracing: landmarks::Tracing| PublicFilm {
         path: reference("data").join(folder).join(tracing.name),
         points: tracing.points.into_iter().map(Option::unwrap).collect(),

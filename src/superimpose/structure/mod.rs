@@ -30,8 +30,10 @@ pub struct Fit {
     pub sd_deg: f64,
 }
 
-/// The least [`Vote::strength`]. Pairs of two patients in the training sets stay below it.
+/// The least [`Vote::strength`]. Only two patients who look much alike come near it.
 const CREDIBLE: f64 = 0.15;
+/// The least agreement of the finer patches. Two patients may share outlines, but hardly the texture within them.
+const CREDIBLE_FINE: f64 = 0.3;
 /// A turn of this much about the cranial base moves the chin by a millimetre.
 const MAX_SD_DEG: f64 = 0.5;
 
@@ -52,18 +54,18 @@ pub fn fit(base: Base, films: [&Grey; 2], heads: &[Head; 2], stop: Stop) -> Resu
         }
     }
     votes.sort_by(|a, b| a.0.strength().total_cmp(&b.0.strength()));
-    let Some((best, negative)) = votes.pop().filter(|(vote, _)| vote.strength() >= CREDIBLE) else {
-        let cure = format!("check that the films are one patient's, both spacings, {back} and {front}; or use S-N");
+    let credible = votes.pop().filter(|(vote, _)| vote.strength() >= CREDIBLE).and_then(|(best, negative)| {
+        let finer = Vote::settled(&strips.level(1, negative), best.transform)?;
+        (finer.agreement() >= CREDIBLE_FINE).then_some((best, finer))
+    });
+    let Some((best, finer)) = credible else {
+        let cure = format!("check both spacings, {back} and {front}, and that the films are one patient's; or use S-N");
         return refuse("doesn't match between the films".into(), &cure);
     };
     if votes.iter().any(|(other, _)| other.rivals(&best)) {
         return refuse("fits in two ways, as if a part of it had moved".into(), "superimpose on something else");
     }
-
-    stop.check()?;
-    let finer = Vote::settled(&strips.level(1, negative), best.transform);
-    let finer = finer.filter(|finer| finer.agreement() > 0.5 * best.agreement() && finer.sd_deg() < best.sd_deg());
-    let (agreement, vote) = (best.agreement(), finer.unwrap_or(best));
+    let (agreement, vote) = (best.agreement(), if finer.sd_deg() < best.sd_deg() { finer } else { best });
     let scale = vote.transform.scale();
     if (scale - 1.0).abs() > MAX_DISAGREEMENT {
         let cause = format!("is {:.1}% of its earlier size on the later film", 100.0 * scale);

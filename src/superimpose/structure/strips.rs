@@ -41,8 +41,8 @@ impl Strips {
 
     /// Whether a point of the first frame lies in the region.
     pub fn holds(&self, point: Point) -> bool {
-        let sides = self.outline.iter().zip(self.outline.iter().cycle().skip(1));
-        sides.into_iter().all(|(&from, &to)| (to - from).cross(point - from) >= 0.0)
+        let mut sides = self.outline.iter().zip(self.outline.iter().cycle().skip(1));
+        sides.all(|(&from, &to)| (to - from).cross(point - from) >= 0.0)
     }
 
     /// The detail of both, reduced by a factor. With `negative`, the later film's is reversed.

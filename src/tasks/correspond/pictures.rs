@@ -20,7 +20,7 @@ pub enum Picture {
     Edges,
 }
 
-/// Drawing takes about 16 bytes a pixel.
+/// Drawing takes about 20 bytes a pixel.
 const MAX_MEGAPIXELS: usize = 50;
 
 /// Draws a picture of an earlier result from the same two files.

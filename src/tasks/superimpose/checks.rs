@@ -39,8 +39,8 @@ pub fn check(visits: &[Visit; 2], options: Options) -> Result<[Head; 2]> {
     Ok(heads)
 }
 
-/// Under this agreement, most of the region has changed or can't be seen.
-const WEAK: f64 = 0.5;
+/// Under this agreement, much of the region has changed or can't be seen.
+const WEAK: f64 = 0.7;
 /// This much is over a millimetre across a face.
 const NOTABLE_SCALE: f64 = 0.01;
 /// Errors of the landmarks alone rarely make a head this much smaller.
@@ -86,7 +86,7 @@ pub(super) fn warnings(visits: &[Visit; 2], measured: &[Measured; 2], on: Base, 
         (
             "weak_fit",
             fit.is_some_and(|fit| fit.agreement < WEAK),
-            "under half of the region matches between the films: check the fit on the overlay",
+            "much of the region differs between the films: check the fit on the overlay",
         ),
     ];
     let general = general.into_iter().filter(|(_, holds, _)| *holds);

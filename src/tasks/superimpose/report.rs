@@ -53,10 +53,7 @@ fn describe(visit: &Visit, details: &ReportDetails) -> String {
 }
 
 fn alignment(result: &Superimposition) -> String {
-    let quality = result.fit.map(|fit| {
-        let (percent, mm, degrees) = (100.0 * fit.agreement, fit.sd_mm, fit.sd_deg);
-        format!(" {percent:.0}% of the dotted region's image matches; the fit's SD is {mm:.2} mm and {degrees:.2}°.")
-    });
+    let quality = result.fit.map(|fit| format!(" {:.0}% of the dotted region's image matches.", 100.0 * fit.agreement));
     format!("On {}, by a turn and a shift alone.{}", result.on.words(), quality.unwrap_or_default())
 }
 
@@ -89,17 +86,18 @@ fn uncertainty(result: &Superimposition) -> String {
     )
 }
 
-const MOVEMENT_COLUMNS: [Column; 6] = columns(["Landmark", "Forward", "Down", "Distance"]);
-const CHANGE_COLUMNS: [Column; 6] = columns(["Measurement", "Earlier", "Later", "Change"]);
+const MOVEMENT_COLUMNS: [Column; 7] = columns(["Landmark", "Forward", "Down", "Distance"]);
+const CHANGE_COLUMNS: [Column; 7] = columns(["Measurement", "Earlier", "Later", "Change"]);
 
-const fn columns([name, first, second, result]: [&'static str; 4]) -> [Column; 6] {
+const fn columns([name, first, second, result]: [&'static str; 4]) -> [Column; 7] {
     [
-        Column::left(name, 160.0),
-        Column::right(first, 56.0),
-        Column::right(second, 56.0),
-        Column::right(result, 58.0),
-        Column::right("Uncertainty", 58.0),
-        Column::left("", 123.0),
+        Column::left(name, 146.0),
+        Column::right(first, 50.0),
+        Column::right(second, 50.0),
+        Column::right(result, 54.0),
+        Column::right("Uncertainty", 54.0),
+        Column::left("", 96.0),
+        Column::left("", 61.0),
     ]
 }
 
@@ -115,14 +113,13 @@ fn change(change: &Change) -> Vec<Cell> {
 
 fn row(name: String, [first, second, result, limit]: [f64; 4], unit: Unit, within: bool, review: bool) -> Vec<Cell> {
     let muted = Style { colour: MUTED, ..Style::BODY };
-    let remarks = [(within, "Within the uncertainty", MUTED), (review, "Rests on a doubtful point", AMBER)];
-    let remarks = remarks.into_iter().filter(|remark| remark.0);
     vec![
         Cell::new(name, Style::BODY),
         Cell::new(with_unit(first, unit), Style::BODY),
         Cell::new(with_unit(second, unit), Style::BODY),
         Cell::new(with_unit(result, unit), if within { muted } else { Style { bold: true, ..Style::BODY } }),
         Cell::new(format!("±{}", number(limit, unit)), muted),
-        Cell::Text(remarks.map(|(_, words, colour)| (words.into(), Style { colour, ..Style::BODY })).collect()),
+        Cell::new(if within { "Within the uncertainty" } else { "" }, muted),
+        Cell::new(if review { "Check its points" } else { "" }, Style { colour: AMBER, ..Style::SMALL }),
     ]
 }

@@ -47,7 +47,7 @@ function row(key, name, unit, [first, second, result, uncertainty], { within_unc
       { scope: "row" },
       name,
       within_uncertainty && html("small", {}, "Within the uncertainty"),
-      review && html("small", { class: "caution" }, "Rests on a doubtful point"),
+      review && html("small", { class: "caution" }, "Check its points"),
     ),
     html("td", { class: "number" }, text(first)),
     html("td", { class: "number" }, text(second)),
