@@ -5,9 +5,9 @@ use crate::error::Result;
 use crate::geometry::{Affine, Covariance, Point};
 
 /// How the later head is laid on the earlier one.
-pub enum Alignment {
+pub enum Alignment<'a> {
     SellaNasion,
-    Structure(Fit),
+    Structure(&'a Fit),
 }
 
 /// A landmark on both films, in the earlier film's frame.
@@ -23,7 +23,7 @@ pub struct Movement {
 /// Even Sella, which lies on itself by construction, has a spread to measure against.
 const LEAST_SD_MM: f64 = 0.01;
 
-impl Alignment {
+impl Alignment<'_> {
     pub fn to_before(&self, [before, after]: &[Head; 2]) -> Result<Affine> {
         let axes = |head: &Head| head.line(Base::Sn).map(|line| axes(line, 0.0));
         match self {

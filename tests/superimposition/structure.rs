@@ -48,11 +48,15 @@ fn a_wrong_spacing_is_noticed() {
 }
 
 #[test]
-fn a_region_in_two_pieces_is_refused() {
-    let (before, middle) = (&pair().0, 415);
-    let pixel = |x: usize, y: usize| before.film.at(x, if x < middle { y } else { y.saturating_sub(20) });
-    let after = Traced { film: Grey::from_fn(before.film.width(), before.film.height(), pixel), ..before.clone() };
-    let error = on_image(Base::CranialBase, [before, &after], &mut Rng::with_seed(5)).unwrap_err();
+fn a_region_in_two_pieces_or_seen_twice_is_refused() {
+    let before = &pair().0;
+    let refusal = |pixel: fn(usize, u8, u8) -> u8| {
+        let pixel = |x, y: usize| pixel(x, before.film.at(x, y), before.film.at(x, y.saturating_sub(20)));
+        let after = Traced { film: Grey::from_fn(before.film.width(), before.film.height(), pixel), ..before.clone() };
+        on_image(Base::CranialBase, [before, &after], &mut Rng::with_seed(5)).unwrap_err()
+    };
+    assert_eq!(refusal(|x, still, lowered| if x < 415 { still } else { lowered }).code, Code::NotComparable);
+    let error = refusal(|_, still, lowered| still.midpoint(lowered));
     assert!(error.detail.contains("two ways"), "{error}");
 }
 

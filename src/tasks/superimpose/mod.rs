@@ -45,15 +45,13 @@ pub fn superimpose(
     stop: Stop,
 ) -> Result<Superimposition> {
     let (Options { on, placed_sd_mm }, heads) = (options, check(visits, options)?);
-    let alignment = match (on, films) {
-        (Base::Sn, _) => Alignment::SellaNasion,
-        (_, Some(films)) => Alignment::Structure(structure::fit(on, films, &heads, stop)?),
+    let fit = match (on, films) {
+        (Base::Sn, _) => None,
+        (_, Some(films)) => Some(structure::fit(on, films, &heads, stop)?),
         (_, None) => return Err(Error::internal("a structural superimposition needs the films")),
     };
-    let fit = match &alignment {
-        Alignment::Structure(fit) => Some(fit),
-        Alignment::SellaNasion => None,
-    };
+    let fit = fit.as_ref();
+    let alignment = fit.map_or(Alignment::SellaNasion, Alignment::Structure);
     let to_before = alignment.to_before(&heads)?;
     let (horizontal, forward) = horizontal(&heads[0]);
     let doubtful = |symbol: &str| visits.iter().any(|visit| visit.doubts(symbol));
