@@ -42,7 +42,7 @@ impl Layout {
 }
 
 struct Pass {
-    /// Of the 16 ways to turn, mirror and invert a film.
+    /// Of the 16 ways to mirror, invert and turn a film. The first four are upright.
     poses: usize,
     /// Film sizes, in steps from the usual one.
     sizes: &'static [i32],
@@ -51,8 +51,9 @@ struct Pass {
     tilts: &'static [f64],
 }
 
-const PASSES: [Pass; 3] = [
+const PASSES: [Pass; 4] = [
     Pass { poses: 1, sizes: &[0], places: 1, tilts: &[0.0] },
+    Pass { poses: 4, sizes: &[0], places: 1, tilts: &[0.0] },
     Pass { poses: 16, sizes: &[-1, 0, 1], places: 2, tilts: &[0.0] },
     Pass { poses: 16, sizes: &[-3, -2, -1, 0, 1, 2, 3, 4, 5], places: 8, tilts: &[0.0, -0.25, 0.25] },
 ];

@@ -63,10 +63,10 @@ impl Forest {
             let part = kernel::sum_leaves(simd, trees, channels, odd);
             sums.as_flattened_mut().iter_mut().zip(part.as_flattened()).for_each(|(sum, &part)| *sum += part as i32);
         }
-        for y in (usize::from(odd)..SIDE).step_by(2) {
-            for cell in y * SIDE..(y + 1) * SIDE {
-                let (run, byte) = Channels::lane(cell);
-                logits[cell] = sums[run / 2][byte] as f32 / LEAF_SCALE;
+        for (y, row) in logits.chunks_exact_mut(SIDE).enumerate().skip(odd.into()).step_by(2) {
+            for (x, logit) in row.iter_mut().enumerate() {
+                let (run, byte) = Channels::lane(y * SIDE + x);
+                *logit = sums[run / 2][byte] as f32 / LEAF_SCALE;
             }
         }
     }
