@@ -17,11 +17,12 @@ impl Model {
         Self::from_bytes("default", include_bytes!("../../models/default.sella"))
     }
 
-    /// The built-in model's detector, for the methods that can't tell a head from anything else.
-    pub fn head_finder() -> Result<&'static Detector> {
+    /// The built-in model's detector and labels, for the methods that can't tell a head from anything else.
+    pub fn head_finder() -> Result<(&'static Detector, &'static [String])> {
         static BUILT_IN: LazyLock<Result<Model>> = LazyLock::new(Model::built_in);
-        match &BUILT_IN.as_ref().map_err(Error::clone)?.contents.method {
-            Method::Sella(detector, _) => Ok(detector),
+        let Contents { method, labels, .. } = &BUILT_IN.as_ref().map_err(Error::clone)?.contents;
+        match method {
+            Method::Sella(detector, _) => Ok((detector, labels)),
             Method::Baseline(..) => Err(Error::internal("the built-in model can't search for a head")),
         }
     }

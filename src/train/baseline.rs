@@ -81,7 +81,7 @@ pub fn train(kind: Kind, recipe: &Recipe, root: &std::path::Path, settings: &Set
 
 /// Each film's head as detection will see it, which is by the built-in detector.
 fn frame(examples: &[Example]) -> Result<Vec<Framed<'_>>> {
-    let finder = Model::head_finder()?;
+    let (finder, _) = Model::head_finder()?;
     let find = |example: &Example| {
         let layout =
             finder.best_head(Scanner { film: &example.film, simd: Simd::best(), fold: None }, example.aspect());

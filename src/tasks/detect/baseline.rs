@@ -8,6 +8,9 @@ use crate::error::{Code, Error, Result};
 use crate::geometry::Point;
 use crate::model::Model;
 
+/// Well past the error of the head search's rough landmarks.
+const DISPUTED_MM: f64 = 12.0;
+
 pub fn find(
     framing: &Framing,
     baseline: &Baseline,
@@ -15,7 +18,8 @@ pub fn find(
     scanner: Scanner,
     aspect: f64,
 ) -> Result<Findings> {
-    let layout = Model::head_finder()?.best_head(scanner, aspect).filter(|layout| layout.is_head());
+    let (finder, known) = Model::head_finder()?;
+    let layout = finder.best_head(scanner, aspect).filter(|layout| layout.is_head());
     let layout = layout.ok_or_else(checks::no_head)?;
     let (film, head) = (scanner.film, layout.head);
     let inside = |points: &[Point]| points.iter().all(|&point| point.is_finite() && scanner.depth(point) >= 0.0);
@@ -32,7 +36,17 @@ pub fn find(
     }
     let landmarks = points.iter().enumerate().map(|(index, &at)| FoundLandmark::unvouched(labels, index, at)).collect();
     let detail = "this model's method gives no uncertainty and can't tell when it is wrong: check every landmark";
-    Ok(Findings { layout, head, landmarks, warnings: vec![Warning::new("no_uncertainty", detail)], maps: Vec::new() })
+    let mut warnings = vec![Warning::new("no_uncertainty", detail)];
+    let far = |(label, point): (&String, &Point)| {
+        let rough = layout.points[known.iter().position(|own| own == label)?];
+        (point.distance(rough) > DISPUTED_MM * head.frame.scale()).then(|| label.clone())
+    };
+    let disputed = Vec::from_iter(labels.iter().zip(&points).filter_map(far)).join(", ");
+    if !disputed.is_empty() {
+        let detail = format!("over {DISPUTED_MM} mm from where the default model roughly puts them: {disputed}");
+        warnings.push(Warning::new("disputed", detail));
+    }
+    Ok(Findings { layout, head, landmarks, warnings, maps: Vec::new() })
 }
 
 fn refusal(cause: &str) -> Error {

@@ -23,6 +23,15 @@ fn a_film_of_another_size_and_tone_is_traced_with_no_claim_of_certainty() {
 }
 
 #[test]
+fn a_standard_landmark_that_lies_far_from_its_place_is_named() {
+    let mut model = model("chu");
+    // The second is really Nasion.
+    (model.contents.labels[0], model.contents.labels[1]) = ("S".into(), "Me".into());
+    let found = detect_film(&model, &copy(30).film.into(), &DetectOptions::default()).unwrap();
+    assert!(found.warnings.iter().any(|warning| warning.code == "disputed" && warning.detail.ends_with(": Me")));
+}
+
+#[test]
 fn a_film_unlike_the_training_films_is_refused_by_cause() {
     let film = copy(30);
     for (odd, cause) in [
