@@ -20,6 +20,9 @@ pub enum Database {
 /// PostgreSQL's error for a text with a zero byte.
 pub const NOT_IN_REPERTOIRE: &str = "22021";
 
+/// How long SQLite waits for another process's transaction.
+const PATIENT: &str = "PRAGMA busy_timeout = 15000";
+
 impl Database {
     pub async fn begin_write(&self, writer: &AnyPool) -> Result<Transaction> {
         match self {
@@ -39,6 +42,16 @@ impl Database {
             Self::Sqlite => reader.begin().await?,
             Self::Postgres(_) => reader.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?,
         })
+    }
+
+    pub async fn empty_log(&self, writer: &AnyPool) -> Result<()> {
+        if let Self::Sqlite = self {
+            // It waits for readers while all writers wait for it, and a backup may read for minutes.
+            let mut db = writer.acquire().await?;
+            let emptied = db.execute("PRAGMA busy_timeout = 1000; PRAGMA wal_checkpoint(TRUNCATE)").await;
+            db.execute(PATIENT).await.and(emptied)?;
+        }
+        Ok(())
     }
 
     /// Has a transaction's foreign keys checked at its end.
@@ -72,8 +85,9 @@ pub async fn open_sqlite(file: &Path) -> sqlx::Result<(AnyPool, AnyPool)> {
     let url = format!("sqlite:{escaped}");
     sqlx::any::install_default_drivers();
     let pragmas = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
-                   PRAGMA busy_timeout = 15000; PRAGMA journal_size_limit = 16777216";
+                   PRAGMA journal_size_limit = 16777216";
     let writer = pool(1, pragmas).connect(&url).await?;
+    writer.execute(PATIENT).await?;
     sqlx::migrate!("migrations/sqlite").run(&writer).await?;
     Ok((pool(4, "PRAGMA query_only = ON").connect(&url).await?, writer))
 }

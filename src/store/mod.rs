@@ -25,7 +25,7 @@ pub mod webhooks;
 
 use std::path::Path;
 
-use sqlx::{AnyPool, Executor};
+use sqlx::AnyPool;
 
 pub use blobs::Blobs;
 pub use changes::Change;
@@ -73,10 +73,7 @@ impl Store {
 
     /// Deleted rows are overwritten in SQLite's file, but their old pages stay in its log until this runs.
     pub async fn empty_log(&self) -> Result<()> {
-        if let Database::Sqlite = self.database {
-            self.writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").await?;
-        }
-        Ok(())
+        self.database.empty_log(&self.writer).await
     }
 
     pub async fn close(&self) {

@@ -37,7 +37,7 @@ fn new_norms_reach_drafts_and_leave_approved_numbers_alone() {
     let mut server = Server::start();
     let [draft, signed] = [(); 2].map(|()| Film::upload(&server, &traced_form()));
     let (approved, table) = (result(signed.approve(0)), signed.get("/measurements.csv").body);
-    std::fs::create_dir(server.data_dir().join("analyses")).unwrap();
+    std::fs::create_dir_all(server.data_dir().join("analyses")).unwrap();
     std::fs::write(server.data_dir().join("analyses/steiner.toml"), OWN_NORM).unwrap();
     server.restart(&[]);
 

@@ -37,7 +37,7 @@ fn one_process_learns_of_anothers_changes_unasked() {
     });
 }
 
-/// `cargo bench --bench crashes` is the long form.
+/// `cargo bench --bench service -- crashes` is the long form.
 #[test]
 fn random_kills_lose_no_job_and_finish_none_twice() {
     crashes::survive(&Storage::chosen(), 12, 3);

@@ -57,6 +57,10 @@ impl Storage {
         Arc::new(Self { folder, variables, database })
     }
 
+    pub fn is_shared(&self) -> bool {
+        self.database.is_some()
+    }
+
     pub fn data_dir(&self) -> PathBuf {
         self.path("data")
     }
@@ -113,7 +117,7 @@ impl Storage {
 
     /// Whether the text is anywhere in the data folder's files; or, with PostgreSQL, in a live row or its blob.
     pub fn holds(&self, text: &str) -> bool {
-        if self.database.is_none() {
+        if !self.is_shared() {
             return folder_holds(&self.data_dir(), text);
         }
         let copy = self.path(&uuid::Uuid::new_v4().to_string());

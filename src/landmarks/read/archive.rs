@@ -6,6 +6,7 @@ use std::io::{self, Cursor, Read, Write};
 use calamine::{Data, Reader, Xlsx};
 use csv::StringRecord;
 use zip::ZipArchive;
+use zip::read::ZipFile;
 
 use super::{Builder, delimited};
 use crate::error::{Code, Error, Result};
@@ -88,13 +89,18 @@ const MAX_UNPACKED_MB: u64 = 256;
 pub struct Budget(u64);
 
 impl Budget {
-    fn unpack(&mut self, entry: impl Read, into: &mut impl Write) -> Result<()> {
-        let left = (MAX_UNPACKED_MB << 20) - self.0;
-        self.spend(io::copy(&mut entry.take(left + 1), into).map_err(damaged)?)
+    /// The stated size refuses at once, and the count catches one that is false.
+    fn unpack(&mut self, entry: ZipFile<'_, impl Read>, into: &mut impl Write) -> Result<()> {
+        let size = entry.size();
+        self.spend(size)?;
+        match io::copy(&mut entry.take(size + 1), into).map_err(damaged)? {
+            read if read == size => Ok(()),
+            _ => Err(damaged("a stated size is wrong")),
+        }
     }
 
     fn spend(&mut self, bytes: u64) -> Result<()> {
-        self.0 += bytes;
+        self.0 = self.0.saturating_add(bytes);
         if self.0 > MAX_UNPACKED_MB << 20 {
             let detail = format!("it unpacks to more than {MAX_UNPACKED_MB} MB: send the points as one CSV file");
             return Err(Error::new(Code::TooLarge, detail));
