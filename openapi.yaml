@@ -1329,7 +1329,7 @@ paths:
         '200':
           description: The file
           content:
-            application/octet-stream: {}
+            '*/*': {}
         default:
           description: An error
           content:
@@ -2587,12 +2587,9 @@ components:
       - films
       properties:
         films:
-          allOf:
-          - type: string
-            format: binary
-            description: A file, in the OpenAPI document.
-          - type: object
-            description: A zip of lateral skull X-rays, in any folders.
+          type: string
+          format: binary
+          description: A zip of lateral skull X-rays, in any folders.
         spacing_mm:
           type:
           - string
@@ -2747,47 +2744,46 @@ components:
           description: 'Counts of images: a row for each true class, a column for each found one, from class 1.'
     Code:
       type: string
-      description: 'Stable: users'' programs match on the name.'
       enum:
-      - BadRequest
-      - MissingField
-      - InvalidField
-      - Unauthorized
-      - Forbidden
-      - ForeignRequest
-      - NotFound
-      - MethodNotAllowed
-      - Timeout
-      - Conflict
-      - Canceled
-      - StaleRevision
-      - IdempotencyMismatch
-      - TooLarge
-      - EmptyFile
-      - NotAnImage
-      - UnsupportedImage
-      - CorruptImage
-      - ImageTooSmall
-      - NotLateralSkull
-      - UnlikeTrainingFilms
-      - InvalidSpacing
-      - SpacingRequired
-      - UnknownModel
-      - InvalidModel
-      - InvalidLandmarks
-      - InvalidArchive
-      - InvalidTrainingSet
-      - NoMatch
-      - NotComparable
-      - JobTimeout
-      - PhaseClosed
-      - QuotaExceeded
-      - InvalidSettings
-      - FileAccess
-      - JobCrashed
-      - Internal
-      - QueueFull
-      - Unavailable
+      - bad_request
+      - missing_field
+      - invalid_field
+      - unauthorized
+      - forbidden
+      - foreign_request
+      - not_found
+      - method_not_allowed
+      - timeout
+      - conflict
+      - canceled
+      - stale_revision
+      - idempotency_mismatch
+      - too_large
+      - empty_file
+      - not_an_image
+      - unsupported_image
+      - corrupt_image
+      - image_too_small
+      - not_lateral_skull
+      - unlike_training_films
+      - invalid_spacing
+      - spacing_required
+      - unknown_model
+      - invalid_model
+      - invalid_landmarks
+      - invalid_archive
+      - invalid_training_set
+      - no_match
+      - not_comparable
+      - job_timeout
+      - phase_closed
+      - quota_exceeded
+      - invalid_settings
+      - file_access
+      - job_crashed
+      - internal
+      - queue_full
+      - unavailable
     ConfidenceInterval:
       type: object
       required:
@@ -2832,19 +2828,13 @@ components:
       - moving_image
       properties:
         reference_image:
-          allOf:
-          - type: string
-            format: binary
-            description: A file, in the OpenAPI document.
-          - type: object
-            description: The image that the points are on.
+          type: string
+          format: binary
+          description: The image that the points are on.
         moving_image:
-          allOf:
-          - type: string
-            format: binary
-            description: A file, in the OpenAPI document.
-          - type: object
-            description: The image to find them in.
+          type: string
+          format: binary
+          description: The image to find them in.
         method:
           oneOf:
           - type: string
@@ -2969,12 +2959,9 @@ components:
       - image
       properties:
         image:
-          allOf:
-          - type: string
-            format: binary
-            description: A file, in the OpenAPI document.
-          - type: object
-            description: A lateral skull X-ray. Its type is recognised by its content.
+          type: string
+          format: binary
+          description: A lateral skull X-ray. Its type is recognised by its content.
         landmarks:
           type:
           - string
@@ -4368,12 +4355,9 @@ components:
       - truth
       properties:
         submission:
-          allOf:
-          - type: string
-            format: binary
-            description: A file, in the OpenAPI document.
-          - type: object
-            description: The found points, in any landmark format.
+          type: string
+          format: binary
+          description: The found points, in any landmark format.
         truth:
           type: array
           items:
@@ -4573,12 +4557,9 @@ components:
       - submission
       properties:
         submission:
-          allOf:
-          - type: string
-            format: binary
-            description: A file, in the OpenAPI document.
-          - type: object
-            description: Every point of the template, in any landmark format.
+          type: string
+          format: binary
+          description: Every point of the template, in any landmark format.
         reference:
           type:
           - string

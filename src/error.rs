@@ -3,7 +3,8 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type};
+use utoipa::{PartialSchema, ToSchema};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -54,7 +55,7 @@ impl std::error::Error for Error {}
 macro_rules! codes {
     ($($variant:ident = $name:literal, $status:literal, $title:literal;)*) => {
         /// Stable: users' programs match on the name.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         pub enum Code {
             $(#[serde(rename = $name)] $variant,)*
         }
@@ -76,6 +77,16 @@ macro_rules! codes {
         }
     };
 }
+
+/// By hand, since the derived schema misses names that come through a macro.
+impl PartialSchema for Code {
+    fn schema() -> RefOr<Schema> {
+        let names = Self::ALL.iter().map(|code| code.name());
+        ObjectBuilder::new().schema_type(Type::String).enum_values(Some(names)).into()
+    }
+}
+
+impl ToSchema for Code {}
 
 codes! {
     BadRequest = "bad_request", 400, "The request is malformed";

@@ -20,6 +20,14 @@ fn every_schema_that_the_openapi_document_names_is_in_it() {
 }
 
 #[test]
+fn the_openapi_document_spells_codes_as_answers_do_and_files_as_strings() {
+    let document = sella::api::openapi_yaml().unwrap();
+    assert!(Code::ALL.iter().all(|code| document.contains(&format!("- {}\n", code.name()))));
+    // utoipa makes an inlined file with a description both a string and an object.
+    assert!(!document.contains("allOf:\n          - type: string"));
+}
+
+#[test]
 fn the_docs_page_fetches_nothing_from_outside() {
     let server = Server::start();
     assert!(server.get("/docs").text().contains("swagger-ui"));

@@ -196,7 +196,7 @@ struct FormatQuery {
 #[expect(dead_code, reason = "describes the form in the OpenAPI document")]
 struct BatchForm {
     /// A zip of lateral skull X-rays, in any folders.
-    #[schema(inline)]
+    #[schema(value_type = String, format = Binary)]
     films: FileBytes,
     /// Millimetres per pixel, or a file of `image,spacing_mm`.
     #[schema(example = "")]

@@ -108,10 +108,10 @@ async fn get_match_picture(
 #[expect(dead_code, reason = "describes the form in the OpenAPI document")]
 struct CorrespondenceForm {
     /// The image that the points are on.
-    #[schema(inline)]
+    #[schema(value_type = String, format = Binary)]
     reference_image: FileBytes,
     /// The image to find them in.
-    #[schema(inline)]
+    #[schema(value_type = String, format = Binary)]
     moving_image: FileBytes,
     #[schema(inline)]
     method: Option<Method>,

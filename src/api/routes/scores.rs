@@ -143,7 +143,7 @@ struct RingsQuery {
 #[expect(dead_code, reason = "describes the form in the OpenAPI document")]
 struct ScoreForm {
     /// The found points, in any landmark format.
-    #[schema(inline)]
+    #[schema(value_type = String, format = Binary)]
     submission: FileBytes,
     /// The true points. Several files are raters, and are averaged.
     #[schema(inline)]

@@ -166,7 +166,7 @@ struct SubmissionPage {
 #[expect(dead_code, reason = "describes the form in the OpenAPI document")]
 struct SubmissionForm {
     /// Every point of the template, in any landmark format.
-    #[schema(inline)]
+    #[schema(value_type = String, format = Binary)]
     submission: FileBytes,
     /// Your own label for it.
     #[schema(example = "")]

@@ -102,7 +102,7 @@ async fn get_measurements(State(app): State<App>, access: Access, Query(query): 
 /// Get the landmarks in a file format
 #[utoipa::path(
     get, path = "/v1/detections/{id}/landmarks", tag = "detections", params(FilmParams, LandmarksQuery),
-    responses((status = 200, description = "The file", content_type = "application/octet-stream")),
+    responses((status = 200, description = "The file", content_type = "*/*")),
 )]
 async fn get_landmarks(
     State(app): State<App>,

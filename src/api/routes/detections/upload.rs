@@ -96,7 +96,7 @@ fn read_tracing(file: &Input, film_name: Option<&str>) -> Result<landmarks::Trac
 #[expect(dead_code, reason = "describes the form in the OpenAPI document")]
 struct DetectionForm {
     /// A lateral skull X-ray. Its type is recognised by its content.
-    #[schema(inline)]
+    #[schema(value_type = String, format = Binary)]
     image: FileBytes,
     /// A tracing to use instead of detecting, in any landmark format.
     #[schema(value_type = Option<String>, format = Binary)]
