@@ -9,7 +9,8 @@ use tokio::task::JoinHandle;
 use tracing::Instrument;
 
 use super::pool::crashed;
-use super::{Kind, Queue, StopFlag, stage_ended};
+use super::worker::SHORT;
+use super::{Context, Kind, Queue, StopFlag, stage_ended};
 use crate::error::{Code, Error, Result};
 use crate::settings::seconds;
 use crate::store::Change;
@@ -25,12 +26,9 @@ pub struct Attempt {
 
 pub enum Start {
     /// The job is still being written; `recorded` says whether that worked.
-    Early {
-        slot: OwnedSemaphorePermit,
-        inputs: Vec<Input>,
-        recorded: oneshot::Receiver<()>,
-    },
-    Claimed(OwnedSemaphorePermit),
+    Early { slot: OwnedSemaphorePermit, inputs: Vec<Input>, recorded: oneshot::Receiver<()> },
+    /// With its inputs, if they were loaded while it waited.
+    Claimed { slot: OwnedSemaphorePermit, inputs: Option<Vec<Input>> },
     /// Waits until every worker is free.
     Alone(OwnedSemaphorePermit),
 }
@@ -62,7 +60,7 @@ impl Attempt {
                     held.under_lease(held.complete::<K>(running)).await;
                 }
             }
-            Start::Claimed(slot) => held.under_lease(held.complete::<K>(held.run::<K>(slot, None))).await,
+            Start::Claimed { slot, inputs } => held.under_lease(held.complete::<K>(held.run::<K>(slot, inputs))).await,
             Start::Alone(mut slot) => {
                 let work = async {
                     let others = held.queue.context.workers.size() as u32 - 1;
@@ -80,13 +78,18 @@ impl Attempt {
     }
 }
 
+pub async fn load(context: &Context, job: &Job) -> Result<Vec<Input>> {
+    let started = Instant::now();
+    inputs::load(&context.store, &job.id).await.inspect(|_| stage_ended("load", started))
+}
+
 impl Held {
     /// A task of its own keeps the slot until the work really ends, even if the job is given up before.
     /// The slot is free again before the result is written.
     fn run<K: Kind>(&self, slot: OwnedSemaphorePermit, inputs: Option<Vec<Input>>) -> Running<K> {
         let (queue, job, stop) = (self.queue.clone(), self.job.clone(), self.stop.clone());
         let work = async move {
-            let (_slot, context, started) = (slot, &queue.context, Instant::now());
+            let (context, started) = (&queue.context, Instant::now());
             let limit = context.settings.max_attempts.get();
             if job.attempts - job.setbacks > limit.into() {
                 let detail =
@@ -96,11 +99,13 @@ impl Held {
             let options = serde_json::from_str(&job.options).map_err(Error::internal)?;
             let inputs = match inputs {
                 Some(inputs) => inputs,
-                None => inputs::load(&context.store, &job.id).await.inspect(|_| stage_ended("load", started))?,
+                None => load(context, &job).await?,
             };
             let output = K::run(context, options, inputs, stop).await?;
+            queue.jobs_are_short.store(started.elapsed() < SHORT, Relaxed);
+            drop(slot);
             metrics::histogram!("sella_job_run_seconds", "kind" => K::NAME).record(started.elapsed());
-            context.workers.run(move || to_json(&output).map(|json| (output, json))).await
+            context.interactive.run(move || to_json(&output).map(|json| (output, json))).await
         };
         tokio::spawn(work.instrument(self.span.clone()))
     }
@@ -129,7 +134,7 @@ impl Held {
             tracing::error!(%error, "the job will be tried again");
             metrics::counter!("sella_job_setbacks_total").increment(1);
             // If this fails too, the lease lapses.
-            queue::put_back(&self.queue.context.store, &self.job).await.ok();
+            queue::put_back(&self.queue.context.store, &self.job, LEASE_MS).await.ok();
         };
         let with_lease = async {
             tokio::select! {

@@ -1,6 +1,7 @@
 //! The queue as routes see it: wait, cancel, delete. `intake` adds to it.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use tokio::sync::{Notify, Semaphore, broadcast, watch};
@@ -16,6 +17,8 @@ pub struct Queue {
     pub context: Context,
     /// One for each worker thread.
     pub(super) slots: Arc<Semaphore>,
+    /// Going by the last one.
+    pub(super) jobs_are_short: AtomicBool,
     pub(super) queued: Notify,
     /// The id of each job as it ends, or `None` when any may have.
     ended: broadcast::Sender<Option<String>>,
@@ -33,6 +36,7 @@ impl Queue {
         let stopping = watch::Sender::new(false);
         let queue = Arc::new(Self {
             slots: Arc::new(Semaphore::new(context.workers.size())),
+            jobs_are_short: AtomicBool::new(false),
             queued: Notify::new(),
             ended: broadcast::Sender::new(256),
             courier: Courier::start(&context.settings, &context.store, stopping.subscribe())?,

@@ -76,6 +76,22 @@ async fn canceling_stops_the_work() {
 }
 
 #[tokio::test]
+async fn a_job_claimed_ahead_is_given_back_when_no_worker_comes_free() {
+    let (_folder, context) = context(1).await;
+    let queue = Queue::start(context).unwrap();
+    queue.jobs_are_short.store(true, Relaxed);
+    let _busy = queue.slots.acquire().await.unwrap();
+    let id = submit(&queue, "behave").await.unwrap().id;
+    let given_back = async {
+        while jobs::get(&queue.context.store, &id).await.unwrap().setbacks == 0 {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(30), given_back).await.unwrap();
+    assert_eq!(jobs::get(&queue.context.store, &id).await.unwrap().status, Status::Queued);
+}
+
+#[tokio::test]
 async fn a_job_is_stopped_at_its_time_limit() {
     let (_folder, mut context) = context(3).await;
     context.settings.job_timeout_s = 1.try_into().unwrap();

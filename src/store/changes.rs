@@ -31,13 +31,16 @@ impl Store {
 
     /// The version moves only when another connection commits, and the writer is the only one of ours that does.
     async fn poll(&self, tell: &impl Fn(Change)) -> sqlx::Result<()> {
-        let mut seen = None;
+        let (mut seen, mut eager) = (None, 0_u32);
         loop {
             let version: i64 = sqlx::query_scalar("PRAGMA data_version").fetch_one(&self.writer).await?;
-            if seen.replace(version) != Some(version) {
+            let last = seen.replace(version);
+            if last != Some(version) {
                 tell(Change::Unknown);
             }
-            tokio::time::sleep(Duration::from_millis(50)).await;
+            // Look often for a while after another process has written, since it will again.
+            eager = if last.is_some_and(|last| last != version) { 200 } else { eager.saturating_sub(1) };
+            tokio::time::sleep(Duration::from_millis(if eager > 0 { 4 } else { 50 })).await;
         }
     }
 }

@@ -22,7 +22,7 @@ pub struct Job {
     pub result: Option<String>,
     pub error: Option<String>,
     pub attempts: i64,
-    /// The attempts that the storage cut short.
+    /// The attempts that were put back, through no fault of the job's.
     pub setbacks: i64,
     pub created_at: i64,
     pub started_at: Option<i64>,

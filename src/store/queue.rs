@@ -83,16 +83,16 @@ pub async fn claim(store: &Store) -> Result<Option<Job>> {
 
 /// False if this attempt no longer holds the job.
 pub async fn extend_lease(store: &Store, job: &Job) -> Result<bool> {
-    renew(store, job, "").await
+    renew(store, job, LEASE_MS, "").await
 }
 
-/// Has the job tried again in a few seconds, without counting this attempt against it.
-pub async fn put_back(store: &Store, job: &Job) -> Result<()> {
-    renew(store, job, ", status = 'queued', started_at = NULL, setbacks = setbacks + 1").await.map(drop)
+/// Has the job tried again after a delay, without counting this attempt against it.
+pub async fn put_back(store: &Store, job: &Job, delay_ms: i64) -> Result<()> {
+    renew(store, job, delay_ms, ", status = 'queued', started_at = NULL, setbacks = setbacks + 1").await.map(drop)
 }
 
-async fn renew(store: &Store, job: &Job, more: &'static str) -> Result<bool> {
-    let statement = format!("UPDATE jobs SET lease_until = (SELECT ms FROM clock) + {LEASE_MS}{more} WHERE {HELD}");
+async fn renew(store: &Store, job: &Job, ms: i64, more: &'static str) -> Result<bool> {
+    let statement = format!("UPDATE jobs SET lease_until = (SELECT ms FROM clock) + {ms}{more} WHERE {HELD}");
     let done = sqlx::query(AssertSqlSafe(statement)).bind(&job.id).bind(job.attempts).execute(store.one_row());
     Ok(done.await?.rows_affected() == 1)
 }
