@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::measure::ClinicArgs;
+use super::measure::{ClinicArgs, spacing_of};
 use super::{print, print_json, report, use_threads, write_file};
 use crate::analysis::Analyses;
 use crate::error::{Code, Error, Result};
@@ -70,8 +70,7 @@ pub fn run(args: Args) -> Result<()> {
     let stems = args.clinic.prepare(&names)?;
     let spacings = args.spacing.as_deref().map(Spacings::from_argument).transpose()?.map(|all| all.each(&names));
     let work = |index: usize| {
-        let missing = || Error::new(Code::SpacingRequired, "the table of spacings has no row for it");
-        let spacing = spacings.as_ref().map(|each| each[index].ok_or_else(missing)).transpose()?;
+        let spacing = spacing_of(spacings.as_deref(), index)?;
         args.film(&model, &analyses, &paths[index], &stems[index], spacing)
     };
 
@@ -130,12 +129,12 @@ impl Args {
     ) -> Result<Measured> {
         let film = detect::read_film(path)?;
         let options = DetectOptions { spacing, ruler_pitch_mm: self.ruler_pitch };
-        let (detection, maps) = detect::examine(model, &film, &options, Simd::best())?;
+        let (mut detection, maps) = detect::examine(model, &film, &options, Simd::best())?;
         if let Some(folder) = &self.score_maps {
             let tiles = detection.landmarks.iter().zip(&maps).map(|(l, map)| (&*l.symbol, map, Point::new(l.x, l.y)));
             write_file(&folder.join(format!("{stem}-scores.png")), score_maps::sheet(&film.grey, tiles)?)?;
         }
-        let patient = self.clinic.patient(Some(&film))?;
+        let patient = self.clinic.patient()?.of_film(&film, &mut detection)?;
         let result = measure::measure(detection, analyses, &patient);
         self.clinic.write(stem, &path.to_string_lossy(), &result, Some(&film.grey), &patient).map(|()| result)
     }

@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::{print, print_json, read_file, report, write_file};
 use crate::analysis::Analyses;
 use crate::error::{Code, Error, Result};
-use crate::imaging::{self, Film, Grey};
+use crate::geometry::Spacing;
+use crate::imaging::{self, Grey};
 use crate::landmarks::{self, LandmarkSet, Spacings};
 use crate::tasks::measure::{self, Measured, Patient, ReportDetails};
 
@@ -53,9 +54,12 @@ pub fn run(args: Args) -> Result<()> {
     for (index, tracing) in tracings.iter().enumerate() {
         let work = || {
             let film = films.as_ref().map(|paths| imaging::decode(&read_file(&paths[index])?)).transpose()?;
-            let spacing = spacings.as_ref().and_then(|each| each[index]);
-            let patient = args.clinic.patient(film.as_ref())?;
-            let detection = measure::trace(tracing, spacing, film.as_ref())?;
+            let mut detection = measure::trace(tracing, spacing_of(spacings.as_deref(), index)?, film.as_ref())?;
+            let given = args.clinic.patient()?;
+            let patient = match &film {
+                Some(film) => given.of_film(film, &mut detection)?,
+                None => given,
+            };
             let measured = measure::measure(detection, &analyses, &patient);
             let grey = film.as_ref().map(|film| &film.grey);
             args.clinic.write(&stems[index], &tracing.name, &measured, grey, &patient).map(|()| measured)
@@ -74,6 +78,12 @@ pub fn run(args: Args) -> Result<()> {
         0 => Ok(()),
         _ => Err(Error::new(Code::InvalidLandmarks, format!("{failures} of {} tracings failed", set.images.len()))),
     }
+}
+
+/// A table of spacings must cover every image, or a slip in a name would pass unseen.
+pub(super) fn spacing_of(spacings: Option<&[Option<Spacing>]>, index: usize) -> Result<Option<Spacing>> {
+    let missing = || Error::new(Code::SpacingRequired, "the table of spacings has no row for it");
+    spacings.map(|each| each[index].ok_or_else(missing)).transpose()
 }
 
 #[derive(Serialize)]
@@ -149,7 +159,7 @@ impl ClinicArgs {
 
     /// Checks the options against the images' names, and gives each image the stem of its files.
     pub fn prepare(&self, names: &[impl AsRef<str>]) -> Result<Vec<String>> {
-        self.patient(None)?;
+        self.patient()?;
         if names.len() > 1 && (self.patient_id.is_some() || self.patient_name.is_some()) {
             let cause = format!("a patient's id or name would go on all {} images: give just one", names.len());
             return Err(Error::new(Code::InvalidField, cause));
@@ -165,11 +175,10 @@ impl ClinicArgs {
         Ok(choices.into_iter().find(distinct).unwrap_or_else(|| all(&|place, name| format!("{place}-{}", stem(name)))))
     }
 
-    /// The options, over what a DICOM film says.
-    pub fn patient(&self, film: Option<&Film>) -> Result<Patient> {
+    pub fn patient(&self) -> Result<Patient> {
         let values = [&self.patient_id, &self.patient_name, &self.sex, &self.birth_date, &self.taken_at];
         let given = Patient::FIELDS.into_iter().zip(values).filter_map(|(field, text)| Some((field, text.as_deref()?)));
-        film.map_or_else(Patient::default, |film| film.patient.clone().into()).with(given)
+        Patient::default().with(given)
     }
 
     /// Writes what `--out` asks for, if anything.

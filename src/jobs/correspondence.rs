@@ -15,6 +15,7 @@ pub const MOVING_IMAGE: &str = "moving_image";
 
 impl Kind for Correspond {
     const NAME: &'static str = "correspondence";
+    const QUICK: bool = false;
     type Options = Options;
     type Output = Correspondence;
 

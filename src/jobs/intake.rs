@@ -37,7 +37,7 @@ impl Queue {
             return Ok(earlier);
         }
         let (tell_recorded, recorded) = oneshot::channel();
-        match self.slots.clone().try_acquire_owned().ok().filter(|_| !self.is_stopping()) {
+        match self.slots.clone().try_acquire_owned().ok().filter(|_| K::QUICK && !self.is_stopping()) {
             Some(slot) => {
                 (job.status, job.attempts, job.started_at) = (Status::Running, 1, Some(job.created_at));
                 let start = Start::Early { slot, inputs: inputs.clone(), recorded };

@@ -21,6 +21,8 @@ use crate::store::jobs::{Job, Status};
 /// One kind of job. A kind with no tables of its own needs only [`Kind::run`].
 pub trait Kind: 'static {
     const NAME: &'static str;
+    /// Quick work may start on an upload's own bytes. Long work would hold the memory that other uploads wait for.
+    const QUICK: bool = true;
     type Options: Serialize + DeserializeOwned + Send + Sync;
     /// Its JSON is kept in the job's row. Mark what [`Kind::save`] keeps elsewhere `#[serde(skip)]`.
     type Output: Serialize + Send + Sync + 'static;

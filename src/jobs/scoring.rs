@@ -40,6 +40,7 @@ pub struct Output {
 
 impl Kind for Scoring {
     const NAME: &'static str = "score";
+    const QUICK: bool = false;
     type Options = ScoreOptions;
     type Output = Output;
 

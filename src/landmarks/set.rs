@@ -22,11 +22,14 @@ pub struct Tracing {
     pub spacing: Option<Spacing>,
     /// Width and height, where the file states them.
     pub size: Option<[usize; 2]>,
+    /// Where the file is sella's own result, that as JSON: it has the flags and the source of the scale.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<String>,
 }
 
 impl Tracing {
     pub fn new(name: impl Into<String>, points: Vec<Option<Point>>) -> Self {
-        Self { name: name.into(), points, spacing: None, size: None }
+        Self { name: name.into(), points, spacing: None, size: None, result: None }
     }
 }
 

@@ -155,6 +155,11 @@ pub async fn delete_all(store: &Store, ids: &[String]) -> Result<()> {
     }
     let mut db = store.write().await?;
     for id in ids {
+        // A batch's idempotency key passes to another of its jobs.
+        let pass_on = "UPDATE idempotency_keys SET job_id = COALESCE((SELECT MAX(other.id) FROM jobs own
+            JOIN jobs other ON other.batch_id = own.batch_id WHERE own.id = $1 AND other.id <> $1), job_id)
+            WHERE job_id = $1";
+        sqlx::query(pass_on).bind(id).execute(&mut *db).await?;
         sqlx::query("DELETE FROM jobs WHERE id = $1").bind(id).execute(&mut *db).await?;
     }
     db.commit().await?;

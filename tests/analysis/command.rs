@@ -56,3 +56,28 @@ fn writes_pictures_and_goes_on_past_a_film_that_does_not_fit() {
         ["b-measurements.csv", "b-overlay.png", "b-overlay.svg", "b-report.pdf"]
     );
 }
+
+#[test]
+fn its_own_result_keeps_its_doubts_and_its_scale_when_measured_again() {
+    let mut magnified = detected();
+    magnified.image.spacing_source = Some(SpacingSource::DicomDetector);
+    magnified.landmarks[9].review = true;
+    let mut tall = detected();
+    (tall.image.spacing_mm, tall.image.spacing_source, tall.image.pixel_aspect) = (None, None, Some(1.5));
+    for (detection, warned) in [(magnified, true), (tall, false)] {
+        let (folder, first) = (tempfile::tempdir().unwrap(), measured(detection));
+        std::fs::write(folder.path().join("points.json"), serde_json::to_string(&first).unwrap()).unwrap();
+        let again: Measured = serde_json::from_slice(&run(folder.path(), "--format json").stdout).unwrap();
+        assert_eq!(again, first);
+        let table = String::from_utf8(run(folder.path(), "--format csv").stdout).unwrap();
+        assert_eq!(table.contains(",magnified_lengths"), warned);
+    }
+}
+
+#[test]
+fn a_table_of_spacings_must_cover_every_tracing() {
+    let folder = folder_with(&["a", "b"]);
+    std::fs::write(folder.path().join("spacing.csv"), "image,spacing_mm\na,0.5\n").unwrap();
+    let output = run(folder.path(), "--spacing spacing.csv");
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("b: the table of spacings"));
+}

@@ -74,6 +74,7 @@ fn details_pick_the_norms_and_find_the_films() {
     let edited = result(film.patch("/patient", json!({"patient_id": "P-2", "sex": "m", "taken_at": "2020-01-01"})));
     assert_eq!((norms(&film.first), norms(&edited)), (0, 1));
     assert_eq!((listed("P-1"), &listed("P-2")[0]["id"]), (json!([]), &json!(film.id)));
+    assert_eq!(film.get("/revisions/0").json(200)["patient"], edited["patient"]);
     assert_eq!(result(film.post("/revisions/0/restore", json!({})))["patient"], edited["patient"]);
 
     for bad in [json!({"birth_date": "2021-01-01"}), json!({"taken_at": "01/02/2020"}), json!({"name": "x"})] {

@@ -41,8 +41,9 @@ pub async fn load<T: Send + 'static>(
         None => None,
     };
     // An earlier revision keeps the numbers that were signed, but its approval is void.
+    // Details that were corrected since may be another patient's.
     if number.is_some() && number != super::current_number(job) {
-        revision.approval = None;
+        (revision.approval, revision.patient) = (None, Revision::current(job)?.patient);
     }
     let analyses = context.analyses.clone();
     let work = move || match signed {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::revision::time;
-use super::{Case, OTHER_PATIENT, Options, Revision, case, with_film};
+use super::{Case, Options, Revision, case, with_film};
 use crate::error::{Code, Error, Result};
 use crate::imaging::{Film, SpacingTags};
 use crate::jobs::Context;
@@ -113,8 +113,12 @@ fn check_current(current: &Revision, expected: Option<&[u32]>) -> Result<()> {
 
 /// The current revision; or, when points are placed on a film that the detector refused, a first one with none.
 async fn starting_point(context: &Context, job: &Job, change: &Change) -> Result<Revision> {
-    let refused =
-        |error: &Error| matches!(error.code, Code::NotLateralSkull | Code::ImageTooSmall | Code::InvalidSpacing);
+    let refused = |error: &Error| {
+        matches!(
+            error.code,
+            Code::NotLateralSkull | Code::UnlikeTrainingFilms | Code::ImageTooSmall | Code::InvalidSpacing
+        )
+    };
     let (Change::Points(_), Some(refusal)) = (change, job.failure().filter(refused)) else {
         return Revision::load(&context.store, job, None).await;
     };
@@ -155,9 +159,9 @@ async fn apply(context: &Context, job: &Job, current: &Revision, change: &Change
         }
     };
     // Whoever edits the details has checked them, and the warning goes with the details, not with the points.
-    let doubt = current.detection.warnings.iter().find(|warning| warning.code == OTHER_PATIENT);
+    let doubt = current.detection.warnings.iter().find(|warning| warning.code == measure::Patient::OTHER_PATIENT);
     let doubt = doubt.filter(|_| next.patient == current.patient).map(|warning| warning.detail.clone());
-    measure::set_warning(&mut next.detection, OTHER_PATIENT, doubt);
+    measure::set_warning(&mut next.detection, measure::Patient::OTHER_PATIENT, doubt);
 
     fn substance(revision: &Revision) -> impl PartialEq {
         (&revision.detection.landmarks, &revision.detection.image, &revision.patient)

@@ -89,17 +89,10 @@ impl Options {
     }
 
     fn first_revision(&self, mut detection: Detection, film: &Film) -> Result<Revision> {
-        let tagged = Patient::from(film.patient.clone());
-        let ids = self.patient.patient_id.as_ref().zip(tagged.patient_id.as_ref());
-        let detail =
-            "the film's DICOM tags have another patient id: check that the film and the details are this patient's";
-        let mismatch = ids.is_some_and(|(given, own)| given != own).then(|| detail.into());
-        measure::set_warning(&mut detection, OTHER_PATIENT, mismatch);
-        Ok(Revision::first(detection, self.patient.clone().or(tagged)?))
+        let patient = self.patient.clone().of_film(film, &mut detection)?;
+        Ok(Revision::first(detection, patient))
     }
 }
-
-const OTHER_PATIENT: &str = "other_patient";
 
 /// A film with no patient id costs no query.
 async fn index(db: &mut AnyConnection, job: &Job, patient: &Patient) -> Result<()> {

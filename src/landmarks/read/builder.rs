@@ -113,6 +113,12 @@ impl Builder {
         }
     }
 
+    pub fn result(&mut self, image: Option<usize>, json: String) {
+        if let Some(image) = image {
+            self.images[image].result = Some(json);
+        }
+    }
+
     pub fn column(&mut self, place: Place, label: &str) -> Option<usize> {
         let label = label.trim();
         if label.is_empty() || label.len() > MAX_NAME_BYTES {

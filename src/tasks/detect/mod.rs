@@ -110,7 +110,7 @@ pub fn landmark_set<'a>(detections: impl IntoIterator<Item = (&'a str, &'a Detec
         let find = |label: &String| detection.landmarks.iter().find(|landmark| landmark.symbol == *label);
         let points = labels.iter().map(|label| find(label).map(|found| Point::new(found.x, found.y))).collect();
         let ImageInfo { width, height, spacing_mm: spacing, .. } = detection.image;
-        Tracing { name: name.into(), points, spacing, size: Some([width, height]) }
+        Tracing { name: name.into(), points, spacing, size: Some([width, height]), result: None }
     };
     LandmarkSet { images: detections.into_iter().map(tracing).collect(), labels: labels.into_iter().collect() }
 }

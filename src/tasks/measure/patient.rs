@@ -7,8 +7,9 @@ use utoipa::ToSchema;
 use super::dates;
 use crate::analysis::Sex;
 use crate::error::{Code, Error, Result};
-use crate::imaging::DicomPatient;
+use crate::imaging::{DicomPatient, Film};
 use crate::render::text;
+use crate::tasks::detect::Detection;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Patient {
@@ -24,6 +25,7 @@ pub struct Patient {
 
 impl Patient {
     pub const FIELDS: [&str; 5] = ["patient_id", "patient_name", "sex", "birth_date", "taken_at"];
+    pub const OTHER_PATIENT: &str = "other_patient";
 
     /// These details with some of [`Self::FIELDS`] changed, as people type them. An empty text clears its field.
     pub fn with<'a>(mut self, fields: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
@@ -48,6 +50,18 @@ impl Patient {
             taken_at: self.taken_at.or(defaults.taken_at),
         };
         merged.with([])
+    }
+
+    /// [`Self::or`] what the film's tags say, with a warning if those are of another patient.
+    pub fn of_film(self, film: &Film, detection: &mut Detection) -> Result<Self> {
+        let tagged = Self::from(film.patient.clone());
+        let ids = self.patient_id.as_ref().zip(tagged.patient_id.as_ref());
+        if ids.is_some_and(|(given, own)| given != own) {
+            let detail =
+                "the film's DICOM tags have another patient id: check that the film and the details are this patient's";
+            super::set_warning(detection, Self::OTHER_PATIENT, Some(detail.into()));
+        }
+        self.or(tagged)
     }
 
     /// Whole years on the film's date. Today's date never stands in for it.

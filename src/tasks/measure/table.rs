@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::landmarks::spreadsheet_text;
 
 pub const CSV_HEADER: &str =
-    "image,id,name,value,unit,sd,review,analysis,norm,norm_sd,deviation,reading,borderline,note\n";
+    "image,id,name,value,unit,sd,review,analysis,norm,norm_sd,deviation,reading,borderline,note,warnings\n";
 
 pub fn csv(image: &str, measured: &Measured) -> Result<Vec<u8>> {
     Ok([CSV_HEADER.as_bytes(), &csv_rows(image, measured)?].concat())
@@ -15,17 +15,24 @@ pub fn csv(image: &str, measured: &Measured) -> Result<Vec<u8>> {
 /// A row for each measurement in each analysis that uses it, or one row if none does.
 pub fn csv_rows(image: &str, measured: &Measured) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
+    let codes: Vec<_> = measured.detection.warnings.iter().map(|warning| warning.code.as_str()).collect();
+    let warnings = codes.join(" ");
     for measurement in &measured.measurements {
         let rows = measured.analyses.iter().flat_map(|a| a.rows.iter().map(|row| (a.name.as_str(), row)));
         let uses: Vec<_> = rows.filter(|(_, row)| row.id == measurement.id).map(Some).collect();
         for &used in if uses.is_empty() { &[None] } else { &uses[..] } {
-            writer.serialize(record(image, measurement, used)).map_err(Error::internal)?;
+            writer.serialize(record(image, measurement, used, &warnings)).map_err(Error::internal)?;
         }
     }
     writer.into_inner().map_err(Error::internal)
 }
 
-fn record(image: &str, measurement: &Measurement, used: Option<(&str, &AnalysisRow)>) -> impl serde::Serialize {
+fn record(
+    image: &str,
+    measurement: &Measurement,
+    used: Option<(&str, &AnalysisRow)>,
+    warnings: &str,
+) -> impl serde::Serialize {
     let text = |text: &str| spreadsheet_text(text).into_owned();
     let number = |value: Option<f64>| value.map(|value| (value * 1e4).round() / 1e4 + 0.0);
     let (analysis, row) = used.unzip();
@@ -44,5 +51,6 @@ fn record(image: &str, measurement: &Measurement, used: Option<(&str, &AnalysisR
         row.and_then(|row| row.reading.as_deref()).map(text),
         row.map(|row| row.borderline),
         row.map_or(&measurement.note, |row| &row.note).as_deref().map(text),
+        text(warnings),
     )
 }

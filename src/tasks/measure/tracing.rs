@@ -17,7 +17,36 @@ pub fn known_tracings(set: &LandmarkSet) -> Result<Vec<Tracing>> {
 
 /// One of [`known_tracings`] on its film. Without `spacing`, it has the tracing's, or else the film's.
 pub fn trace(tracing: &Tracing, spacing: Option<Spacing>, film: Option<&Film>) -> Result<Detection> {
-    let spacing = spacing.or(tracing.spacing);
+    let mut detection = points_on_film(tracing, spacing.or(tracing.spacing), film)?;
+    if let Some(earlier) = tracing.result.as_deref().and_then(|json| serde_json::from_str(json).ok()) {
+        inherit(&mut detection, earlier);
+    }
+    Ok(detection)
+}
+
+/// Measuring one of our own results again must not turn it into a sure tracing of life size.
+fn inherit(detection: &mut Detection, earlier: Detection) {
+    for landmark in &mut detection.landmarks {
+        let Some(old) = earlier.landmarks.iter().find(|old| old.symbol == landmark.symbol) else { continue };
+        let possible = |pixels: f64| (0.0..MAX_COORDINATE).contains(&pixels);
+        landmark.review |= old.review;
+        landmark.radius95_px = old.radius95_px.filter(|&radius| possible(radius));
+        landmark.ellipse95 = old.ellipse95.filter(|old| possible(old.semi_major_px) && possible(old.semi_minor_px));
+    }
+    let image = &mut detection.image;
+    image.pixel_aspect =
+        image.pixel_aspect.or(earlier.image.pixel_aspect.filter(|aspect| (0.2..=5.0).contains(aspect)));
+    let same_scale = image.spacing_mm == earlier.image.spacing_mm;
+    if same_scale && image.spacing_mm.is_some() {
+        image.spacing_source = earlier.image.spacing_source.or(image.spacing_source);
+    }
+    for warning in earlier.warnings.into_iter().filter(|warning| same_scale || !warning.code.contains("spacing")) {
+        super::set_warning(detection, &warning.code, Some(warning.detail));
+    }
+    (detection.model, detection.pose) = (earlier.model, earlier.pose);
+}
+
+fn points_on_film(tracing: &Tracing, spacing: Option<Spacing>, film: Option<&Film>) -> Result<Detection> {
     let Some(film) = film else {
         let ([width, height], spacing_source) =
             (tracing.size.unwrap_or_default(), spacing.map(|_| SpacingSource::Request));

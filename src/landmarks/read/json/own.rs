@@ -5,6 +5,9 @@ use super::plain;
 use crate::geometry::Spacing;
 use crate::landmarks::read::{Builder, Place};
 
+/// More than any model writes.
+const MAX_RESULT_BYTES: usize = 200_000;
+
 pub fn read(builder: &mut Builder, place: Place, object: &Object) -> Outcome {
     let inner = object.get("result").map(Object::of).transpose()?;
     let result = inner.as_ref().unwrap_or(object);
@@ -21,6 +24,11 @@ pub fn read(builder: &mut Builder, place: Place, object: &Object) -> Outcome {
             let spacing: Spacing = serde_json::from_str(spacing.get()).map_err(|_| "spacing_mm needs x and y")?;
             builder.spacing(place, image, Spacing::new(spacing.x(), spacing.y()));
         }
+    }
+    let part = |key: &str| Some(format!("\"{key}\":{}", result.get(key)?.get()));
+    let parts: Vec<_> = ["model", "image", "pose", "landmarks", "warnings"].into_iter().filter_map(part).collect();
+    if parts.iter().map(String::len).sum::<usize>() <= MAX_RESULT_BYTES {
+        builder.result(image, format!("{{{}}}", parts.join(",")));
     }
     plain::read_points(builder, place, image, points)
 }
