@@ -48,6 +48,12 @@ fn a_zip_gives_one_table_with_a_row_for_each_film() {
     assert!((rows[1]["SNA (deg)"].parse::<f64>().unwrap() - sna["value"].as_f64().unwrap()).abs() < 1e-4);
     assert_eq!(sella::landmarks::read("all", &server.get(&format!("{path}/landmarks")).body).unwrap().images.len(), 2);
 
+    // Whichever film is left, the key still names this batch.
+    for row in [&rows[0], &rows[2]] {
+        assert_eq!(server.delete(&format!("/v1/jobs/{}", row["job"])).status, 204);
+    }
+    assert_eq!(client.post("/v1/batches", &form).json(200)["id"], batch["id"]);
+
     assert_eq!(server.delete(path).status, 204);
     server.get(path).problem(404, "not_found");
     assert!(server.blobs().is_empty() && !server.stores("Test Patient"));
