@@ -112,7 +112,10 @@ fn a_refused_film_is_traced_and_calibrated_by_touch_with_a_key() {
     assert!((pixels * film.first["image"]["spacing_mm"]["x"].as_f64().unwrap() - 60.5).abs() < 0.1);
 
     browser.drag("touch", &[[[x - 40.0, y], [x - 80.0, y]], [[x + 40.0, y], [x + 80.0, y]]]);
-    assert!((mark(&browser, "N")[0] - mark(&browser, "S")[0] - 320.0).abs() < 2.0, "a pinch zooms");
+    let gap = || mark(&browser, "N")[0] - mark(&browser, "S")[0];
+    assert!((gap() - 320.0).abs() < 2.0, "a pinch zooms");
+    browser.type_into("#stage", "-");
+    assert!(gap() < 300.0, "a key zooms");
     assert_eq!(film.current(), film.first);
 }
 
@@ -122,7 +125,7 @@ fn flagged_points_are_stepped_through_and_a_stale_edit_is_not_saved() {
     let (server, browser) = (Server::start(), Browser::start());
     // A film this coarse has every point flagged.
     let grey = sella::imaging::decode(&std::fs::read(FILM).unwrap()).unwrap().grey;
-    let coarse = sella::imaging::Grey::from_fn(288, 308, |x, y| grey.at(3 * x, 3 * y));
+    let coarse = sella::imaging::Grey::from_fn(grey.width() / 3, grey.height() / 3, |x, y| grey.at(3 * x, 3 * y));
     let film =
         Film::upload(&server, &crate::Form::new().file("image", "a.png", sella::imaging::encode_png(&coarse).unwrap()));
     browser.open(&format!("{}/#film={}", server.url, film.id));

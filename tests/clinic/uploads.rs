@@ -35,8 +35,10 @@ fn of_several_tracings_the_films_own_is_taken() {
 fn a_dicom_film_supplies_the_details_that_the_caller_leaves_out() {
     let server = Server::start();
     let grey = sella::imaging::decode(&std::fs::read(FILM).unwrap()).unwrap().grey;
-    let pixels = &grey.pixels()[..grey.width() * 924];
-    let dicom = dicom_file::Dicom::image(dicom_file::EXPLICIT, grey.width(), 924, 8)
+    // A DICOM value has an even length.
+    let height = grey.height() / 2 * 2;
+    let pixels = &grey.pixels()[..grey.width() * height];
+    let dicom = dicom_file::Dicom::image(dicom_file::EXPLICIT, grey.width(), height, 8)
         .text(tags::PATIENT_ID, "P-1")
         .text(tags::PATIENT_SEX, "F")
         .text(tags::PATIENT_BIRTH_DATE, "19900825")

@@ -55,7 +55,8 @@ export class View {
    */
   zoom(factor, about = this.#middle) {
     const wanted = Math.min(Math.max(this.#zoom * factor, this.#fittingZoom / 2), this.#fittingZoom * 30);
-    this.#set(new DOMMatrix().scale(wanted / this.#zoom, undefined, 1, about.x, about.y).multiply(this.matrix));
+    const step = wanted / this.#zoom;
+    this.#set(new DOMMatrix().scale(step, step, 1, about.x, about.y).multiply(this.matrix));
   }
 
   /** @type {(at: Point) => Point} */
