@@ -86,7 +86,7 @@ impl Context {
             analyses: Arc::new(Analyses::load(settings.analyses_dir.as_deref().or(usual.as_deref()))?),
             store: Store::open(&settings).await?,
             models: Arc::new(Models::open(&settings.data_dir.join("models"))?),
-            workers: Pool::new("worker", settings.workers.map_or_else(cores, usize::from))?,
+            workers: Pool::for_jobs(settings.workers.map_or_else(cores, usize::from))?,
             interactive: Pool::new("interactive", 2)?,
             drawing: Pool::new("drawing", DRAWING_THREADS)?,
             drawing_turns: Arc::new(Semaphore::new(DRAWING_THREADS)),
