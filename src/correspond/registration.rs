@@ -105,7 +105,7 @@ mod tests {
     use super::*;
 
     fn stripes(shift: usize, dark: u8, light: u8) -> Grey {
-        Grey::from_fn(120, 40, |x, _| if (x + 30 - shift) / 20 % 2 == 0 { dark } else { light })
+        Grey::from_fn(120, 40, |x, _| if ((x + 30 - shift) / 20).is_multiple_of(2) { dark } else { light })
     }
 
     #[test]
