@@ -98,9 +98,9 @@ pub async fn open_postgres(url: &str) -> Result<(AnyPool, AnyPool)> {
     // A plan that was cached while a table was small would read all of it once it is large.
     const SESSION: &str = "SET idle_in_transaction_session_timeout = '15s'; SET plan_cache_mode = force_custom_plan";
     let pool = |connections| {
-        // After a restart of the server, each connection that was idle is dead.
+        // After a restart of the server, each connection that was idle is dead. No restart is quicker than this.
         pool(connections, SESSION).before_acquire(|connection, about| {
-            Box::pin(async move { Ok(about.idle_for < Duration::from_secs(1) || connection.ping().await.is_ok()) })
+            Box::pin(async move { Ok(about.idle_for < Duration::from_millis(50) || connection.ping().await.is_ok()) })
         })
     };
     sqlx::any::install_default_drivers();

@@ -21,7 +21,10 @@ fn the_built_in_model_fits_its_training_films_and_knows_them() {
 #[test]
 #[ignore = "needs the public films"]
 fn a_films_own_ruler_gives_the_spacing() {
-    for film in films::hamedan().iter().step_by(15) {
+    // These heads' proportions are far from the mean, which must not be taken for stretched pixels.
+    let odd = |film: &&films::PublicFilm| ["h006.jpg", "h022.jpg"].iter().any(|name| film.path.ends_with(name));
+    let all = films::hamedan();
+    for film in all.iter().step_by(15).chain(all.iter().filter(odd)) {
         let image = detect(&film.load().film).unwrap().image;
         assert_eq!(image.spacing_source, Some(sella::imaging::SpacingSource::Ruler));
         assert!((image.spacing_mm.unwrap().x() / 0.127 - 1.0).abs() < 0.01);

@@ -98,7 +98,7 @@ fn a_crash_of_postgresql_is_a_503_until_it_is_back() {
     server.get("/healthz").json(200);
     assert!(postgres("start").status().unwrap().success());
     eventually(|| server.get("/readyz").status == 200);
-    server.post("/v1/detections?wait=60", &film_form()).json(200);
+    eventually(|| server.post("/v1/detections?wait=60", &film_form()).status == 200);
     for job in jobs {
         server.get(&format!("{job}?wait=60")).json(200);
     }

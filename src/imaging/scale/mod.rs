@@ -13,6 +13,9 @@ use crate::geometry::{Affine, Spacing};
 /// The share by which two sources of a spacing may differ without a warning.
 pub const MAX_DISAGREEMENT: f64 = 0.03;
 
+/// The log of the most that a real head's proportions differ from the mean's. Past it, the pixels are to blame.
+pub const MOST_STRETCH: f64 = 0.21;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scale {
     pub spacing: Option<Spacing>,

@@ -6,7 +6,7 @@ use super::{FoundLandmark, Warning};
 use crate::detect::{Head, Layout};
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Affine, Spacing};
-use crate::imaging::{Film, Grey, Scale, SpacingSource};
+use crate::imaging::{Film, Grey, MOST_STRETCH, Scale, SpacingSource};
 
 const LEAST_SIDE: usize = 128;
 
@@ -16,9 +16,6 @@ const TOO_COARSE_MM: f64 = 1.0;
 
 /// Against the model's mean head: from a small child at life size to a large adult, magnified.
 const HEAD_SIZES: RangeInclusive<f64> = 0.6..=1.6;
-
-/// The log of the most that a real head's proportions differ from the mean's.
-const MOST_STRETCH: f64 = 0.21;
 
 pub fn enough_pixels(image: &Grey) -> Result<()> {
     match image.width().min(image.height()) {

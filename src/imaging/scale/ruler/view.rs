@@ -1,5 +1,5 @@
 use crate::geometry::{Affine, Point};
-use crate::imaging::Grey;
+use crate::imaging::{Grey, MOST_STRETCH};
 
 /// The film in rough millimetres that are the same in every direction, with y along the ruler.
 #[derive(Clone, Copy)]
@@ -13,7 +13,7 @@ impl<'a> View<'a> {
     /// `None` if the head is stretched in a way that `aspect` doesn't explain: a ruler measures one direction only.
     pub fn of_head(grey: &'a Grey, head: &Affine, aspect: f64) -> Option<Self> {
         let square = head.then(&Affine::scaling(1.0, aspect));
-        let even = (square.x.length() / square.y.length()).ln().abs() < 0.15;
+        let even = (square.x.length() / square.y.length()).ln().abs() <= MOST_STRETCH;
         let y = square.y * (square.scale() / square.y.length());
         let x = Point::new(y.y, -y.x) * square.determinant().signum();
         let to_pixels = Affine { x, y, ..square }.then(&Affine::scaling(1.0, 1.0 / aspect));
