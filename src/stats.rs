@@ -1,9 +1,12 @@
-//! Seeded bootstrap intervals and a paired test. Both take whole images as their units, since the errors on one
-//! image are not independent.
+//! Quantiles, seeded bootstrap intervals and a paired test. The last two take whole images as their units, since the
+//! errors on one image are not independent.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+use crate::geometry::Point;
+use crate::simd::Simd;
 
 /// The same resamples of the images, applied to several series: the metrics of one team, or one metric of many teams.
 #[derive(Clone, Debug)]
@@ -136,13 +139,36 @@ pub fn paired_p_value(first: &[Share], second: &[Share], resamples: usize, seed:
     (1 + totals.iter().filter(|total| total.abs() >= real).count()) as f64 / (1 + resamples) as f64
 }
 
-#[multiversion::multiversion(targets = "simd")]
+/// The value that has `share` of the values below it, for a share under one. `None` without values.
+pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> Option<f64> {
+    let mut values: Vec<_> = values.into_iter().collect();
+    let index = (values.len() as f64 * share) as usize;
+    (index < values.len()).then(|| *values.select_nth_unstable_by(index, f64::total_cmp).1)
+}
+
+/// Of an even number of values, the upper of the middle two.
+pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    quantile(values, 0.5)
+}
+
+/// The median on each axis.
+pub fn median_point(points: &[Point]) -> Option<Point> {
+    Some(Point::new(median(points.iter().map(|point| point.x))?, median(points.iter().map(|point| point.y))?))
+}
+
 fn weighted_sums(table: &[f64], width: usize, weights: &[u32]) -> Vec<f64> {
-    let mut sums = vec![0.0; width];
-    for (row, &weight) in table.chunks_exact(width.max(1)).zip(weights) {
-        sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += f64::from(weight) * value);
-    }
-    sums
+    Simd::best().run(
+        #[inline(always)]
+        move || {
+            let mut sums = vec![0.0; width];
+            for (row, &weight) in table.chunks_exact(width.max(1)).zip(weights) {
+                for (sum, value) in sums.iter_mut().zip(row) {
+                    *sum += f64::from(weight) * value;
+                }
+            }
+            sums
+        },
+    )
 }
 
 /// The ends of the middle 95% of some values.
@@ -159,6 +185,12 @@ mod tests {
     fn series(images: usize, low: f64, seed: u64) -> Vec<Share> {
         let mut generator = fastrand::Rng::with_seed(seed);
         (0..images).map(|_| Share { sum: low + generator.f64(), count: 1.0 }).collect()
+    }
+
+    #[test]
+    fn quantiles_are_among_the_values() {
+        assert_eq!([median([]), median([3.0, 1.0, 2.0]), median([4.0, 3.0, 1.0, 2.0])], [None, Some(2.0), Some(3.0)]);
+        assert_eq!(quantile((0..20).rev().map(f64::from), 0.9), Some(18.0));
     }
 
     #[test]

@@ -10,6 +10,7 @@ use super::sheet::{CELL_MM, Sheet, Spot, Tile};
 use super::tree::{Classifier, Cut, Feature, Rule};
 use crate::geometry::Point;
 use crate::geometry::random::gaussian_point;
+use crate::stats::median_point;
 
 const WINDOW: usize = 16;
 /// The side of a pixel at each resolution, in cells.
@@ -63,14 +64,10 @@ impl Finder {
         let (mut random, to_sheet) = (Rng::with_seed(0), self.place.colouring());
         let drawn = (0..count.min(MOST_POSITIONS)).map(|_| to_sheet.apply(gaussian_point(&mut random)));
         let places: Vec<_> = drawn.collect();
-        let mut surest = self.forest.surest(&pixels(self.offset), &Spot::upright(sheet, &places), KEPT);
+        let surest = self.forest.surest(&pixels(self.offset), &Spot::upright(sheet, &places), KEPT);
         let least = surest[0].1 * SURE;
-        surest.retain(|&(_, chance)| chance >= least);
-        let median = |coordinate: fn(Point) -> f64| {
-            let mut values: Vec<_> = surest.iter().map(|&(index, _)| coordinate(places[index])).collect();
-            *values.select_nth_unstable_by(surest.len() / 2, f64::total_cmp).1
-        };
-        Point::new(median(|place| place.x), median(|place| place.y))
+        let sure = surest.iter().filter(|&&(_, chance)| chance >= least).map(|&(index, _)| places[index]);
+        median_point(&sure.collect::<Vec<_>>()).unwrap_or(self.place.mean)
     }
 }
 

@@ -9,6 +9,7 @@ use super::{Extractor, Method, Params, Stop, auto};
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Affine, Point};
 use crate::imaging::Grey;
+use crate::stats::median;
 
 /// Points of one image, to be found in another.
 #[derive(Clone, Copy)]
@@ -120,8 +121,7 @@ impl Problem<'_> {
         for _ in 0..10 {
             let Some(last) = affine else { break };
             let miss = |&(from, to, _): &(Point, Point, f64)| last.apply(from).distance(to);
-            let mut misses: Vec<f64> = pairs.iter().map(miss).collect();
-            let limit = tolerance.max(*misses.select_nth_unstable_by(pairs.len() / 2, f64::total_cmp).1);
+            let limit = median(pairs.iter().map(miss)).unwrap_or_default().max(tolerance);
             affine = Affine::fit(pairs.iter().copied().filter(|pair| miss(pair) <= limit)).or(affine);
         }
         let status = |(&point, found): (&Point, &Found)| {

@@ -1,11 +1,11 @@
 //! The elastic transform: a cubic polynomial plus a thin-plate spline, and its damped least-squares fit.
 
-use multiversion::multiversion;
 use nalgebra::{DMatrix, DVector};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::geometry::{Affine, Point};
+use crate::simd::Simd;
 
 /// With `(u, v) = (p - centre) / radius`, takes `p` to the sum of `coefficients` times these terms:
 /// 1, u, v, u², uv, v², u³, u²v, uv², v³, and then r² ln r for the distance r from `(u, v)` to each knot.
@@ -151,14 +151,20 @@ impl Fitter {
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
 fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let mut sums = [0.0; 16];
-    for (a, b) in a.iter().zip(b) {
-        sums.iter_mut().zip(a).zip(b).for_each(|((sum, a), b)| *sum += a * b);
-    }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+    Simd::best().run(
+        #[inline(always)]
+        move || {
+            let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+            let mut sums = [0.0; 16];
+            for (a, b) in a.iter().zip(b) {
+                for lane in 0..16 {
+                    sums[lane] += a[lane] * b[lane];
+                }
+            }
+            sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+        },
+    )
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Head, Scanner, Sighting};
 use crate::geometry::{Covariance, Point};
 use crate::shape::Estimate;
+use crate::stats::quantile;
 
 /// A two-dimensional Gaussian has 95% of its mass within this many standard deviations.
 pub const SIGMAS_95: f64 = 2.447_746_830_680_816;
@@ -53,12 +54,12 @@ pub struct Trial {
 impl Calibration {
     /// `None` without trials.
     pub fn fit(landmarks: usize, trials: &[Trial]) -> Option<Self> {
-        let lengths = |keep: &dyn Fn(&Trial) -> bool| {
+        let lengths = |keep: &dyn Fn(&Trial) -> bool| -> Vec<f64> {
             trials.iter().filter(|trial| keep(trial)).map(|trial| trial.spread.mahalanobis(trial.error)).collect()
         };
         let pooled = quantile(lengths(&|_| true), 0.9)?.max(1e-3);
         let own = |landmark: usize| {
-            let own: Vec<f64> = lengths(&|trial| trial.landmark == landmark);
+            let own = lengths(&|trial| trial.landmark == landmark);
             // With few films, lean on the other landmarks.
             let trust = own.len() as f64 / (own.len() as f64 + 50.0);
             quantile(own, 0.9).map_or(pooled, |own| trust * own + (1.0 - trust) * pooled)
@@ -66,12 +67,12 @@ impl Calibration {
         let mut fitted = Self { widths: (0..landmarks).map(own).collect(), radius: 1.0, review_mm: 0.0 };
         let over = |fitted: &Self, share: f64, value: fn(Covariance, Point) -> f64| {
             let value = |trial: &Trial| value(trial.spread * fitted.widths[trial.landmark].powi(2), trial.error);
-            quantile(trials.iter().map(value).collect(), share)
+            quantile(trials.iter().map(value), share)
         };
         let factor = over(&fitted, 0.95, Covariance::mahalanobis)?.max(1e-3) / SIGMAS_95;
         fitted.widths.iter_mut().for_each(|width| *width *= factor);
         fitted.radius = over(&fitted, 0.95, |spread, error| error.length() / gaussian_radius95(spread))?;
-        fitted.review_mm = quantile(trials.iter().map(|trial| trial.spread.trace().sqrt()).collect(), 1.0 - REVIEWED)?;
+        fitted.review_mm = quantile(trials.iter().map(|trial| trial.spread.trace().sqrt()), 1.0 - REVIEWED)?;
         Some(fitted)
     }
 
@@ -111,11 +112,6 @@ impl Calibration {
 fn gaussian_radius95(spread: Covariance) -> f64 {
     let (major, minor, _) = spread.axes();
     major * (1.96 + (SIGMAS_95 - 1.96) * (minor / major).powi(3))
-}
-
-fn quantile(mut values: Vec<f64>, share: f64) -> Option<f64> {
-    values.sort_by(f64::total_cmp);
-    values.get((values.len() as f64 * share) as usize).copied()
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use super::Truth;
 use crate::geometry::{Point, Spacing};
 use crate::landmarks::LandmarkSet;
+use crate::stats::median;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[schema(as = ScoreHint)]
@@ -145,12 +146,6 @@ fn head_size(truth: &Truth) -> Option<Hint> {
 
 fn error_after(pairs: &[Pair], mend: impl Fn(&Pair) -> Point) -> Option<f64> {
     median(pairs.iter().map(|pair| pair.spacing.length(mend(pair) - pair.truth).0)).filter(|error| error.is_finite())
-}
-
-fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let mut values: Vec<_> = values.collect();
-    let middle = values.len() / 2;
-    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
 fn hint(code: &str, detail: String) -> Hint {

@@ -12,6 +12,7 @@ use crate::imaging::{Film, Pyramid};
 use crate::landmarks::{LandmarkSet, Tracing};
 use crate::model::{Method, Model};
 use crate::score::Truth;
+use crate::stats::median;
 
 /// So many films are detected once more, alone, to time them.
 const TIMED_FILMS: usize = 15;
@@ -53,8 +54,7 @@ pub fn trial(model: &Model, truth: &Truth, files: &[PathBuf]) -> Result<Trial> {
         start.elapsed().as_secs_f64() * 1000.0
     };
     let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(Error::internal)?;
-    let mut times: Vec<_> = alone.install(|| (0..files.len().min(TIMED_FILMS)).map(time).collect());
-    times.sort_by(f64::total_cmp);
+    let milliseconds = alone.install(|| median((0..files.len().min(TIMED_FILMS)).map(time))).unwrap_or_default();
 
     let found = super::detect::landmark_set(done.iter().map(|(name, _, detection)| (*name, detection)));
     let unshaped = done.iter().map(|(name, points, _)| Some(Tracing::new(*name, points.clone()?)));
@@ -66,7 +66,7 @@ pub fn trial(model: &Model, truth: &Truth, files: &[PathBuf]) -> Result<Trial> {
             .map(|images| LandmarkSet { labels: model.contents.labels.clone(), images }),
         refusals,
         seen_films: done.iter().filter(|(_, _, detection)| seen(detection)).count(),
-        milliseconds: times[times.len() / 2],
+        milliseconds,
     })
 }
 

@@ -8,6 +8,7 @@ use crate::detect::{Detector, Scanner};
 use crate::geometry::Point;
 use crate::shape::Shape;
 use crate::simd::Simd;
+use crate::stats::median_point;
 
 /// A landmark's habit is measured only where the first raters traced it on this many films.
 const LEAST_FILMS: usize = 10;
@@ -31,8 +32,8 @@ pub fn remove(examples: &mut [Example], mean: &[Point], conventions: &[usize], s
         for (landmark, offset) in offsets.iter_mut().enumerate() {
             let theirs = differences.iter().filter(|(other, _)| conventions[*other] == conventions[set]);
             let theirs: Vec<_> = theirs.filter_map(|(_, differences)| differences[landmark]).collect();
-            if tracings.iter().filter_map(|tracing| tracing[landmark]).count() >= LEAST_FILMS && !theirs.is_empty() {
-                *offset = Point::new(median(&theirs, |p| p.x), median(&theirs, |p| p.y));
+            if tracings.iter().filter_map(|tracing| tracing[landmark]).count() >= LEAST_FILMS {
+                *offset = median_point(&theirs).unwrap_or_default();
             }
         }
     }
@@ -60,10 +61,4 @@ fn differences(judge: &Detector, example: &Example) -> Option<Vec<Option<Point>>
     let (sightings, to_head) = (judge.refine(scanner, &layout, example.aspect())?.1, example.frame.inverse());
     let pairs = example.points.iter().zip(sightings);
     Some(pairs.map(|(&traced, found)| Some(to_head.apply_to_vector(traced? - found.seen.point))).collect())
-}
-
-fn median(points: &[Point], coordinate: fn(&Point) -> f64) -> f64 {
-    let mut values: Vec<_> = points.iter().map(coordinate).collect();
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
 }

@@ -5,6 +5,7 @@ use crate::correspond::warp::{Fitter, Freedom, Tie, Warp};
 use crate::correspond::{Params, Stop};
 use crate::error::Result;
 use crate::geometry::{Affine, Point};
+use crate::stats::median;
 
 /// The warp that lays `points` on `candidates`, and each point's place: its candidate, or else the warp's image of it.
 pub fn find(points: &[Point], candidates: &[Point], params: &Params, stop: Stop) -> Result<(Warp, Vec<Point>)> {
@@ -80,9 +81,7 @@ impl Cloud {
         let mut points = points.to_vec();
         points.sort_by(|a, b| a.x.total_cmp(&b.x));
         let gap = |a: &Point| points.iter().map(|b| a.distance(*b)).filter(|&gap| gap > 0.0).fold(1e3, f64::min);
-        let mut gaps: Vec<f64> = points.iter().map(gap).collect();
-        gaps.sort_by(f64::total_cmp);
-        Self { spacing: gaps[gaps.len() / 2].max(8.0), points }
+        Self { spacing: median(points.iter().map(gap)).unwrap_or_default().max(8.0), points }
     }
 
     fn beside(&self, x: f64, reach: f64) -> &[Point] {

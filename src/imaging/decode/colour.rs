@@ -1,6 +1,6 @@
 //! Colour to grey.
 
-use multiversion::multiversion;
+use crate::simd::Simd;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Channel {
@@ -24,12 +24,18 @@ impl Channel {
 }
 
 /// Appends the weighted mean of the first three of each pixel's `N` samples.
-#[multiversion(targets("x86_64+avx2"))]
 pub fn mix<const N: usize>(samples: &[u8], weights: [u16; 3], grey: &mut Vec<u8>) {
     let start = grey.len();
     grey.resize(start + samples.len() / N, 0);
-    for (out, pixel) in grey[start..].iter_mut().zip(samples.as_chunks::<N>().0) {
-        let share = |index: usize| u16::from(pixel[index]) * weights[index];
-        *out = ((share(0) + share(1) + share(2) + 128) >> 8) as u8;
-    }
+    let added = &mut grey[start..];
+    Simd::best().run(
+        #[inline(always)]
+        move || {
+            let [red, green, blue] = weights;
+            for (out, pixel) in added.iter_mut().zip(samples.as_chunks::<N>().0) {
+                let sum = u16::from(pixel[0]) * red + u16::from(pixel[1]) * green + u16::from(pixel[2]) * blue;
+                *out = ((sum + 128) >> 8) as u8;
+            }
+        },
+    );
 }
