@@ -46,6 +46,7 @@ fn each_refusal_names_its_cause() {
         (r#"{"a": [[1, 2, 3]]}"#, "is not a pair"),
         (r#"{"a": [[1, 2], [3"#, "cut off"),
         (r#"{"a": [[1, 2], {"X_px": 3}]}"#, "is not a pair"),
+        (r#"{"a": [{"symbol": "S", "x": 1, "y": 2}, [3, 4]]}"#, "point 2 needs a label too"),
         (r#"{"type": "Multiple points", "points": [{"name": "1", "point": [1, 2, 0.5]}]}"#, "point 1: z must be"),
         (
             r#"{"markups": [{"controlPoints": [{"label": "S", "position": [0, 1, 2]}, {"label": "N", "position": [0, 1, 9]}]}]}"#,
@@ -54,6 +55,21 @@ fn each_refusal_names_its_cause() {
     ] {
         assert!(refusal(text).contains(cause), "{text}: {}", refusal(text));
     }
+}
+
+#[test]
+fn a_list_with_no_labels_must_be_as_long_as_the_others() {
+    let files: [(&str, &[u8]); 3] = [("a.txt", b"1,2\n3,4"), ("b.txt", b"3,4"), ("c.txt", b"NA,NA\n3,4")];
+    let faults = landmarks::read("all.zip", &zip(&files)).unwrap_err().faults;
+    assert!(faults.len() == 1 && faults[0].contains("image b.txt lists 1 points where others list 2"), "{faults:?}");
+    for text in [
+        r#"{"a": [[1, 2], [3, 4]], "b": [[3, 4]]}"#,
+        "image,x,y\na,1,2\nb,3,4\na,3,4",
+        r#"[{"image_id": "a", "keypoints": [1, 2, 1, 3, 4, 1]}, {"image_id": "b", "keypoints": [3, 4, 1]}]"#,
+    ] {
+        assert!(refusal(text).contains("image b lists 1"), "{text}");
+    }
+    assert_eq!(read(r#"{"a": [[1, 2]], "b": []}"#).images[1].points, [None]);
 }
 
 #[test]

@@ -45,6 +45,15 @@ fn points_beyond_the_19_keep_their_meaning() {
 }
 
 #[test]
+fn a_landmark_of_ones_own_never_takes_a_standard_ones_line() {
+    let mut set = heads(1, 0);
+    set.labels[2] = "tip".into();
+    let back = round_trip(&set, Format::Isbi);
+    set.images[0].points[2] = None;
+    assert_eq!(back.images[0].points, set.images[0].points);
+}
+
+#[test]
 fn names_are_neither_run_nor_lost() {
     let mut set = heads(3, 0);
     (set.images[0].name, set.images[1].name) = ("=1+1".into(), "../../p1/ceph.png".into());

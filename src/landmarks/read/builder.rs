@@ -10,6 +10,7 @@ use crate::error::{Code, Error, Result};
 use crate::geometry::{Point, Spacing};
 use crate::landmarks::labels::{self, Key};
 use crate::landmarks::{Faults, LandmarkSet, Tracing, names};
+use crate::stats::median;
 
 pub const MAX_LANDMARKS: usize = 1000;
 pub const MAX_IMAGES: usize = 1_000_000;
@@ -25,6 +26,8 @@ pub struct Builder {
     /// The columns of the labels 1, 2, 3 and so on, as far as they have been asked for.
     numbered: Vec<usize>,
     images: Vec<Tracing>,
+    /// For each image, how many points it lists with no label.
+    listed: Vec<usize>,
     /// By the key of an image's name: its index, and the file that gave it.
     known: HashMap<String, (usize, usize)>,
     file: usize,
@@ -81,7 +84,7 @@ impl Builder {
 
     fn find_image(&mut self, place: Place, name: &str, again: bool) -> Option<usize> {
         if name.trim().is_empty() || name.len() > MAX_NAME_BYTES {
-            self.fault(place, format_args!("the image needs a name of 1 to {MAX_NAME_BYTES} characters"));
+            self.fault(place, format_args!("the image needs a name of 1 to {MAX_NAME_BYTES} bytes"));
             return None;
         }
         self.check_size()?;
@@ -89,6 +92,7 @@ impl Builder {
         let (index, file) = *self.known.entry(names::key(name)).or_insert((next, self.file));
         if index == next {
             self.images.push(Tracing::new(name, vec![None; self.labels.len()]));
+            self.listed.push(0);
         } else if !again || file != self.file {
             let first = self.images[index].name.clone();
             let other = if first == name { String::new() } else { format!(" (it is also there as {first})") };
@@ -122,22 +126,23 @@ impl Builder {
     pub fn column(&mut self, place: Place, label: &str) -> Option<usize> {
         let label = label.trim();
         if label.is_empty() || label.len() > MAX_NAME_BYTES {
-            self.fault(place, format_args!("a landmark needs a number or a name of up to {MAX_NAME_BYTES} characters"));
+            self.fault(place, format_args!("a landmark needs a number or a name of up to {MAX_NAME_BYTES} bytes"));
             return None;
         }
         self.check_size()?;
         Some(self.labels.get_index_of(label).unwrap_or_else(|| self.labels.insert_full(label.into()).0))
     }
 
-    /// The column of a point that has only its position, from 1. Large files ask for this millions of times.
-    pub fn numbered_column(&mut self, place: Place, number: usize) -> Option<usize> {
+    /// The column of an image's next point that has only its position. Large files ask for this millions of times.
+    pub fn next_column(&mut self, place: Place, image: Option<usize>) -> Option<usize> {
+        let listed = &mut self.listed[image?];
+        *listed += 1;
+        let number = *listed;
         if let Some(&column) = self.numbered.get(number - 1) {
             return Some(column);
         }
         let column = self.column(place, &number.to_string())?;
-        if number == self.numbered.len() + 1 {
-            self.numbered.push(column);
-        }
+        self.numbered.push(column);
         Some(column)
     }
 
@@ -168,11 +173,25 @@ impl Builder {
         (!self.too_large).then_some(())
     }
 
+    /// A point that was dropped from a list would give each later one its neighbour's meaning.
+    fn check_lists(&mut self, name: &str) {
+        let lists = self.images.iter().zip(&self.listed).filter(|(_, count)| **count > 0);
+        let usual = median(lists.clone().map(|(_, &count)| count as f64)).unwrap_or_default() as usize;
+        for (image, count) in lists.filter(|(_, count)| **count != usual) {
+            self.faults.add(format_args!(
+                "{name}: image {} lists {count} points where others list {usual}: \
+                 keep the place of a missing point with NA,NA or null",
+                image.name
+            ));
+        }
+    }
+
     pub fn finish(mut self, name: &str) -> Result<LandmarkSet> {
         if self.check_size().is_none() {
             let limits = format!("{MAX_IMAGES} images, {MAX_LANDMARKS} landmarks and {MAX_POINTS} points in all");
             return Err(Error::new(Code::TooLarge, format!("{name}: a set may have {limits}: split it")));
         }
+        self.check_lists(name);
         let (labels, targets) = merge(labels::resolve(&Vec::from_iter(self.labels)));
         for image in &mut self.images {
             let mut points = vec![None; labels.len()];

@@ -1,7 +1,5 @@
 //! Wide and long tables, and ISBI's lines of `x,y`.
 
-use std::collections::HashMap;
-
 use csv::StringRecord;
 
 use super::layout::{Layout, Points};
@@ -67,7 +65,6 @@ fn read_rows(builder: &mut Builder, file: Place, sole_image: &str, table: &Table
         Points::Wide(pairs) => pairs.iter().map(|(label, axes)| (builder.column(top, label), *axes)).collect(),
         Points::Long { .. } => Vec::new(),
     };
-    let mut counts = HashMap::new();
     for (row, cells) in table.rows().skip_while(|(row, _)| *row < first_row) {
         let place = file.at("row", row);
         // Files that were joined repeat their header.
@@ -90,7 +87,7 @@ fn read_rows(builder: &mut Builder, file: Place, sole_image: &str, table: &Table
         if let Points::Long { landmark, axes } = layout.points {
             let column = match landmark {
                 Some(column) => builder.column(place, table::name(&cells, column)),
-                None => builder.numbered_column(place, *counts.entry(image).and_modify(|n| *n += 1).or_insert(1)),
+                None => builder.next_column(place, image),
             };
             builder.point(place, image, column, coordinates(axes));
         }

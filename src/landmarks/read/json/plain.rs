@@ -20,11 +20,18 @@ pub fn read_image(builder: &mut Builder, place: Place, name: &str, points: Piece
 
 /// A point's label is its key, or one of its own fields, or else its position.
 pub fn read_points(builder: &mut Builder, place: Place, image: Option<usize>, points: Piece) -> Outcome {
+    let mut labelled = false;
     piece::each(points, |number, key, point| {
         let own = || Object::of(point).ok()?.text(&["symbol", "landmark", "label", "name", "number"]);
-        let column = match key.or_else(|| point.get().starts_with('{').then(own)?) {
+        let label = key.or_else(|| point.get().starts_with('{').then(own)?);
+        // Among labelled points, a null is just absent.
+        if label.is_none() && labelled {
+            return if piece::is_null(point) { Ok(()) } else { Err(format!("point {number} needs a label too")) };
+        }
+        labelled = label.is_some();
+        let column = match label {
             Some(label) => builder.column(place, &label),
-            None => builder.numbered_column(place, number),
+            None => builder.next_column(place, image),
         };
         builder.point(place, image, column, piece::point(point));
         Ok(())

@@ -61,8 +61,10 @@ fn keypoints(builder: &mut Builder, place: Place, image: Option<usize>, labels: 
         return Err(format!("it has {} values, but needs x, y and v for each keypoint", values.len()));
     }
     for (index, &[x, y, visibility]) in triples.iter().enumerate() {
-        let label = labels.get(index).and_then(|label| piece::text(label)).unwrap_or_else(|| (index + 1).to_string());
-        let column = builder.column(place, &label);
+        let column = match labels.get(index) {
+            Some(label) => builder.column(place, &piece::text(label).unwrap_or_default()),
+            None => builder.next_column(place, image),
+        };
         if piece::coordinate(visibility)? != Some(0.0) {
             builder.point(place, image, column, [x, y].map(piece::coordinate));
         }
