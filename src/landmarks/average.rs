@@ -4,6 +4,7 @@ use crate::geometry::Point;
 
 /// The mean of several raters, each with the name of its file, point by point and in the first rater's order.
 /// They must cover the same images and landmarks. A point that some left unlabelled is the mean of the others.
+/// An image has no spacing if they state different ones.
 pub fn average(raters: Vec<(String, LandmarkSet)>) -> Result<LandmarkSet> {
     let mut raters = raters.into_iter();
     let (first, mut mean) = raters.next().ok_or_else(|| Error::new(Code::MissingField, "give a landmark file"))?;
@@ -38,7 +39,8 @@ pub fn average(raters: Vec<(String, LandmarkSet)>) -> Result<LandmarkSet> {
             let theirs = twins().filter_map(|(twin, columns)| twin.points[columns[column]?]);
             *point = Some(Point::mean(point.iter().copied().chain(theirs))).filter(|mean| mean.is_finite());
         }
-        image.spacing = image.spacing.or_else(|| twins().find_map(|(twin, _)| twin.spacing));
+        let mut stated = image.spacing.into_iter().chain(twins().filter_map(|(twin, _)| twin.spacing));
+        image.spacing = stated.next().filter(|&first| stated.all(|other| other == first));
     }
     Ok(mean)
 }

@@ -20,7 +20,7 @@ impl Truth {
             Some(spacings) => spacings.all(&set.names())?,
             None => stated().ok_or_else(|| {
                 let cure = "give millimetres per pixel (0.1 for the ISBI films), or a table of image,spacing_mm";
-                Error::new(Code::SpacingRequired, format!("the truth doesn't state the pixel spacing: {cure}"))
+                Error::new(Code::SpacingRequired, format!("the truth doesn't state one spacing for each image: {cure}"))
             })?,
         };
         Ok(Self { set, spacings })

@@ -1,6 +1,6 @@
 use sella::error::Code;
-use sella::geometry::Point;
-use sella::landmarks::Spacings;
+use sella::geometry::{Point, Spacing};
+use sella::landmarks::{self, Spacings};
 use sella::score::{Limits, Missing, Score, ScoreOptions, Truth};
 use sella::tasks::score::{NamedBytes, score};
 
@@ -79,6 +79,10 @@ fn spacing_is_never_assumed() {
     assert_eq!(Truth::new(heads(1, 0), None).unwrap_err().code, Code::SpacingRequired);
     let stated = read(r#"{"type": "Multiple points", "points": [{"name": "1", "point": [0, 0, 1], "scale": 0.125}]}"#);
     assert_eq!(Truth::new(stated, None).unwrap().spacings()[0].x(), 0.125);
+
+    let rater = |mm: &str| (String::new(), read(&format!("image,1_x,1_y,spacing_mm\na,0,0,{mm}")));
+    let agreed = |second| landmarks::average(vec![rater(""), rater("0.1"), rater(second)]).unwrap().images[0].spacing;
+    assert_eq!([agreed("0.1"), agreed("0.2")], [Spacing::square(0.1).ok(), None]);
 }
 
 #[test]
