@@ -71,8 +71,8 @@ pub async fn change_phase(store: &Store, seen: &Phase, changes: &Changes, truth:
         }
         if submissions::any_standing(&mut *db, &old.id).await? {
             truth.outline.check_within(&Outline::load(&mut *db, &old).await?).map_err(|error| {
-                let cure = "correct or drop points, or make a new phase";
-                let detail = format!("the new truth has images or landmarks that the submissions lack: {cure}");
+                let cure = "move or empty points, drop images, or make a new phase";
+                let detail = format!("the new truth doesn't fit the submissions that were made: {cure}");
                 Error::new(Code::Conflict, detail).with_faults(error.faults)
             })?;
         }

@@ -1,9 +1,9 @@
 use sqlx::AnyExecutor;
 
 use super::Phase;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::geometry::{Point, Spacing};
-use crate::landmarks::{LandmarkSet, Spacings, Tracing};
+use crate::landmarks::{Faults, LandmarkSet, Spacings, Tracing};
 use crate::score::{ScoreOptions, Truth};
 use crate::store::challenges::phases;
 
@@ -31,10 +31,21 @@ impl Outline {
         self.stand_in()?.check(submission)
     }
 
-    /// Gives the images and landmarks that files made for an earlier outline lack, as faults.
+    /// Checks that every file made for an earlier outline fits this one, with the same meaning.
     pub fn check_within(&self, earlier: &Self) -> Result<()> {
-        let options = ScoreOptions { ignore_extra: true, ..Default::default() };
-        self.stand_in()?.compare(earlier.stand_in()?.set(), &options).map(drop)
+        let (options, named) = (ScoreOptions { ignore_extra: true, ..Default::default() }, earlier.stand_in()?);
+        self.stand_in()?.compare(named.set(), &options)?;
+
+        // A file with no labels has its points in the earlier order.
+        let numbers = (1..=earlier.landmarks.len()).map(|number| number.to_string());
+        let bare = LandmarkSet { labels: numbers.collect(), images: Vec::new() };
+        let before = bare.columns(&earlier.landmarks);
+        let kept = named.set().columns(&self.landmarks).into_iter().map(|column| before[column?]);
+        let mut faults = Faults::default();
+        if !kept.eq(bare.columns(&self.landmarks)) {
+            faults.add("files with no labels follow the landmarks' order: keep all their columns, in that order");
+        }
+        faults.finish(Code::InvalidLandmarks, "the landmarks have moved")
     }
 
     /// A truth with every point at the origin.

@@ -87,6 +87,17 @@ fn a_correction_rescores_everything() {
 }
 
 #[test]
+fn a_correction_keeps_the_order_that_unlabelled_files_follow() {
+    let contest = Contest::start(&[]);
+    submit(&contest.team("team-a"), PHASE, &off_by(1.0).replace("tip", "1").replace("base", "2"));
+    for truth in ["image,base_x,base_y,tip_x,tip_y\n0.png,931,913,731,857", "image,tip_x,tip_y\n0.png,731,857"] {
+        assert!(contest.correct(truth).json(409)["faults"][0].as_str().unwrap().contains("order"), "{truth}");
+    }
+    contest.correct("image,tip_x,tip_y,base_x,base_y\n0.png,731,857,,").json(200);
+    assert_eq!(contest.standings(PHASE), "1 team-a 1.0");
+}
+
+#[test]
 fn submissions_made_during_corrections_end_on_the_last_truth() {
     let contest = Contest::start(&[("daily_limit", "none")]);
     let team = contest.team("team-a");
