@@ -115,12 +115,14 @@ pub struct Interval {
 ///
 /// If they do, each image's difference is as likely to have either sign. So the p value is the share of random
 /// signings whose total is as far from zero as the real one. It is never below one in `resamples + 1`.
+/// An image on which the two count different points, as when one refused it, is left out.
 ///
 /// # Panics
 /// If the series differ in length.
 pub fn paired_p_value(first: &[Share], second: &[Share], resamples: usize, seed: u64) -> f64 {
     assert_eq!(first.len(), second.len(), "a paired test needs the same images");
-    let differences: Vec<_> = first.iter().zip(second).map(|(a, b)| a.sum - b.sum).collect();
+    let paired = first.iter().zip(second).filter(|(a, b)| a.count == b.count);
+    let differences: Vec<_> = paired.map(|(a, b)| a.sum - b.sum).collect();
     let mut generator = fastrand::Rng::with_seed(seed);
     let (mut totals, mut signs) = (vec![0.0; resamples], vec![0_u8; resamples]);
     // One random byte signs eight images, through a table of their 256 totals.
@@ -226,6 +228,7 @@ mod tests {
             let exact = (0..2048).filter(|&signs| total(signs) >= total(0)).count() as f64 / 2048.0;
             assert!((paired_p_value(&first, &second, 20_000, seed) - exact).abs() < 0.015);
             assert_eq!(paired_p_value(&first, &first, 100, seed), 1.0);
+            assert_eq!(paired_p_value(&first, &[Share::default(); 11], 100, seed), 1.0);
         }
     }
 }

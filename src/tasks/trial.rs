@@ -50,11 +50,11 @@ pub fn trial(model: &Model, truth: &Truth, files: &[PathBuf]) -> Result<Trial> {
     }
     let time = |row: usize| {
         let start = Instant::now();
-        drop(detect(row));
-        start.elapsed().as_secs_f64() * 1000.0
+        detect(row).is_ok().then(|| start.elapsed().as_secs_f64() * 1000.0)
     };
     let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(Error::internal)?;
-    let milliseconds = alone.install(|| median((0..files.len().min(TIMED_FILMS)).map(time))).unwrap_or_default();
+    let milliseconds =
+        alone.install(|| median((0..files.len()).filter_map(time).take(TIMED_FILMS))).unwrap_or_default();
 
     let found = super::detect::landmark_set(done.iter().map(|(name, _, detection)| (*name, detection)));
     let unshaped = done.iter().map(|(name, points, _)| Some(Tracing::new(*name, points.clone()?)));

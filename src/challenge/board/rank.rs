@@ -28,7 +28,8 @@ pub fn rank(phases: &[Phase], counted: Vec<Vec<Counted>>) -> Result<Vec<Entry>> 
     let mut teams = complete.par_iter().map(|parts| Standing::pool(parts, ranking)).collect::<Result<Vec<_>>>()?;
     teams.sort_by(|a, b| (a.cost, a.submitted_at, &a.team).cmp(&(b.cost, b.submitted_at, &b.team)));
 
-    // Both work from rounded figures too. Exact ones would tell which of two near-equal files is closer to the truth.
+    // Resampled figures are rounded too, and equal figures always tie. Otherwise the board would tell which of two
+    // near-equal files is closer to the truth.
     let shares: Vec<_> = teams.iter().map(|team| &team.shares).collect();
     let bootstrap = Bootstrap::new(&shares, Bootstrap::RESAMPLES, SEED);
     let intervals = bootstrap.map_means(|mean| ranking.cost(mean) as f64).rank_intervals(true);
