@@ -10,7 +10,7 @@ use sella::correspond::pixels::Plane;
 use sella::correspond::{Extractor, Method, Params, Problem, Stop, shows};
 use sella::imaging::{Grey, decode_green};
 use sella::tasks::correspond::{Options, PointFiles, correspond};
-use support::{median, reference, timed};
+use support::{mean, median, peak_memory_mb, reference, timed};
 
 fn main() {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
@@ -68,7 +68,7 @@ fn trial(image: &Grey, set: &str, method: Method) -> [f64; 3] {
     let pairs = points.iter().map(|&point| distortion.apply(point)).zip(matching.found);
     let squares: Vec<_> =
         pairs.filter(|(truth, _)| shows(&moving, *truth)).map(|(t, f)| t.distance(f.at).powi(2)).collect();
-    [(squares.iter().sum::<f64>() / squares.len() as f64).sqrt(), points.len() as f64, ms]
+    [mean(&squares).sqrt(), points.len() as f64, ms]
 }
 
 /// Times run from the files to the whole result, as the peer's do.
@@ -123,8 +123,5 @@ fn large() {
 fn child(reference: &str, moving: &str) {
     let [reference, moving] = [reference, moving].map(|file| std::fs::read(file).unwrap());
     let (_, ms) = timed(|| correspond(&reference, &moving, &Options::default(), Stop::never()).unwrap());
-    let status = std::fs::read_to_string("/proc/self/status").expect("peak memory is read as on Linux");
-    let peak =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok());
-    print!("{ms:.0} | {:.0}", peak.unwrap() * 1.024e-3);
+    print!("{ms:.0} | {:.0}", peak_memory_mb(std::process::id()).expect("peak memory is read as on Linux"));
 }

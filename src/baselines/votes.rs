@@ -17,10 +17,7 @@ pub struct Density {
 
 impl Density {
     pub fn new(votes: &[Vote], sigma: f64) -> Self {
-        let [low, high] = [f64::min, f64::max].map(|pick| {
-            let places = votes.iter().map(|vote| vote.0);
-            places.reduce(|a, b| Point::new(pick(a.x, b.x), pick(a.y, b.y))).unwrap_or_default()
-        });
+        let [low, high] = Point::bounds(votes.iter().map(|vote| vote.0)).unwrap_or_default();
         let margin = Point::new(3.0, 3.0) * sigma;
         let span = high - low + margin * 2.0;
         let per_mm = (CELLS_PER_SIGMA / sigma).min(MOST_CELLS / span.x.max(span.y));

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 use super::paper::{Scene, csm, icp, som, tm};
 use super::pixels::{Plane, detail, unpadded};
 use super::warp::Warp;
-use super::{Extractor, Method, Params, Stop, auto};
+use super::{Method, Params, Stop, auto};
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Affine, Point};
 use crate::imaging::Grey;
@@ -140,10 +140,7 @@ impl Problem<'_> {
     }
 
     fn closest_points(&self, scene: &Scene, stop: Stop) -> Result<Vec<Found>> {
-        let extract = || {
-            let extractor = self.params.extractor.unwrap_or_else(|| Extractor::suiting(self.reference));
-            extractor.points(self.moving, self.params.point_count)
-        };
+        let extract = || self.params.extractor_for(self.reference).points(self.moving, self.params.point_count);
         let candidates = self.moving_points.map_or_else(extract, <[Point]>::to_vec);
         if self.points.len().min(candidates.len()) < 3 {
             return Err(Error::new(Code::NoMatch, "icp needs at least 3 points on each image: give more, or use auto"));

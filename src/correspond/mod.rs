@@ -14,6 +14,7 @@ mod stop;
 pub mod warp;
 
 pub use matching::{Found, Matching, Problem, Status, shows};
+pub use paper::paper_reduction;
 pub use params::{Extractor, Method, Params};
 pub use registration::Registration;
 pub use stop::Stop;

@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::error::{Code, Error, Result};
+use crate::imaging::Grey;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -92,6 +93,10 @@ impl Default for Params {
 impl Params {
     /// The most points that one match takes.
     pub const MAX_POINTS: usize = 2000;
+
+    pub fn extractor_for(&self, reference: &Grey) -> Extractor {
+        self.extractor.unwrap_or_else(|| Extractor::suiting(reference))
+    }
 
     pub fn check(&self) -> Result<()> {
         let bounds = [

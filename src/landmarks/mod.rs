@@ -2,6 +2,7 @@
 
 mod average;
 pub mod catalog;
+mod digits;
 mod faults;
 mod files;
 mod format;

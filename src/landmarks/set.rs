@@ -48,6 +48,11 @@ impl LandmarkSet {
         catalog::by_symbol(&self.labels[column])
     }
 
+    /// The column of a landmark of the catalog.
+    pub fn column(&self, symbol: &str) -> Option<usize> {
+        self.labels.iter().position(|label| label == symbol)
+    }
+
     /// For each of `labels`, the column here that means the same landmark, by number, symbol or name.
     pub fn columns(&self, labels: &[String]) -> Vec<Option<usize>> {
         let wanted: Vec<_> = labels.iter().map(|label| Key::of(label)).collect();
@@ -55,7 +60,7 @@ impl LandmarkSet {
         // Nineteen points with no names were read as the standard ones.
         let is_own = |key: &Key| matches!(key, Key::Text(_));
         let numbered = self.labels.iter().zip(1..).all(|(label, number)| label.parse() == Ok(number));
-        let standard = self.labels.iter().eq(catalog::STANDARD.iter().map(|landmark| landmark.symbol));
+        let standard = self.labels.len() == catalog::STANDARD.len() && self.starts_standard();
         let by_order = (numbered && wanted.iter().any(is_own)) || (standard && wanted.iter().all(is_own));
         if by_order && self.labels.len() == labels.len() {
             return (0..labels.len()).map(Some).collect();
@@ -64,10 +69,14 @@ impl LandmarkSet {
         wanted.iter().map(|key| own.iter().position(|other| other == key)).collect()
     }
 
+    /// Whether the first columns are the 19, in their order.
+    pub(super) fn starts_standard(&self) -> bool {
+        self.labels.iter().take(catalog::STANDARD.len()).eq(catalog::STANDARD.iter().map(|landmark| landmark.symbol))
+    }
+
     /// One image's points in the order of [`catalog::ALL`], without those that aren't in it.
     pub fn in_catalog_order(&self, image: &Tracing) -> Vec<Option<Point>> {
-        let column = |symbol| self.labels.iter().position(|label| label == symbol);
-        catalog::ALL.iter().map(|landmark| image.points[column(landmark.symbol)?]).collect()
+        catalog::ALL.iter().map(|landmark| image.points[self.column(landmark.symbol)?]).collect()
     }
 
     /// A column as messages name it: `7 (Pog)`, or the user's own label.

@@ -6,6 +6,8 @@ use std::cell::OnceCell;
 use csv::StringRecord;
 
 use super::catalog::fold;
+pub use super::digits::is_number;
+use super::digits::{last_mark, may_be_thousands, parse, tidy};
 
 pub struct Table<'a> {
     /// The text and its delimiter; `None` for a worksheet.
@@ -118,43 +120,6 @@ fn words(cells: &StringRecord) -> StringRecord {
     let mut words = cells.iter().filter(|cell| !cell.is_empty()).peekable();
     let marked = words.next_if_eq(&"#").map(|mark| format!("{mark}{}", words.next().unwrap_or_default()));
     marked.as_deref().into_iter().chain(words.map(|word| word as &str)).collect()
-}
-
-fn tidy(cell: &str) -> String {
-    let grouping = |c: &char| "\u{a0}\u{202f}'’".contains(*c);
-    cell.trim_end_matches("px")
-        .trim()
-        .chars()
-        .filter(|c| !grouping(c))
-        .map(|c| if c == '−' { '-' } else { c })
-        .collect()
-}
-
-fn last_mark(digits: &str) -> Option<char> {
-    digits.chars().rfind(|c| ".,".contains(*c))
-}
-
-/// `1,234` and `12.345`, but not `854,471`: no film is that wide.
-fn may_be_thousands(digits: &str) -> bool {
-    matches!(
-        digits.strip_prefix('-').unwrap_or(digits).as_bytes(),
-        [b'1'..=b'9', b'.' | b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']
-            | [b'1'..=b'9', b'0'..=b'9', b'.' | b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']
-    )
-}
-
-fn parse(digits: &str, decimal_mark: Option<char>) -> Option<f64> {
-    let (whole, fraction) = decimal_mark.and_then(|mark| digits.split_once(mark)).unwrap_or((digits, ""));
-    let mut groups = whole.split(['.', ',', ' ']);
-    let lead = groups.next()?;
-    let rest: Option<String> = groups.map(|group| (group.len() == 3).then_some(group)).collect();
-    format!("{lead}{}{}{fraction}", rest?, if fraction.is_empty() { "" } else { "." }).parse().ok()
-}
-
-/// Whether a cell holds a number, whichever its decimal mark.
-pub fn is_number(cell: &str) -> bool {
-    let digits = tidy(cell);
-    parse(&digits, last_mark(&digits)).is_some()
 }
 
 pub fn cell(cells: &StringRecord, column: usize) -> &str {

@@ -23,8 +23,7 @@ pub struct ClassScore {
 }
 
 pub(super) fn score(truth: &Truth, found: &LandmarkSet) -> Vec<ClassScore> {
-    let column = |symbol| found.labels.iter().position(|label| label == symbol);
-    let columns: [_; STANDARD.len()] = std::array::from_fn(|index| column(STANDARD[index].symbol));
+    let columns: [_; STANDARD.len()] = std::array::from_fn(|index| found.column(STANDARD[index].symbol));
     let classes = |image: &Tracing, spacing| isbi::classes(&columns.map(|column| image.points[column?]), Some(spacing));
     let images = (&truth.set().images, &found.images, truth.spacings()).into_par_iter().with_min_len(256);
     let pairs: Vec<_> =

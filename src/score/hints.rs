@@ -133,7 +133,7 @@ fn order(found: &LandmarkSet, pairs: impl Fn(usize, usize) -> Vec<Pair>) -> Opti
 /// Sella to Nasion is 55 to 85 mm from childhood on, so a length far from that shows a wrong spacing.
 fn head_size(truth: &Truth) -> Option<Hint> {
     let set = truth.set();
-    let [sella, nasion] = ["S", "N"].map(|symbol| set.labels.iter().position(|label| label == symbol));
+    let [sella, nasion] = ["S", "N"].map(|symbol| set.column(symbol));
     let lengths = set.images.iter().zip(truth.spacings()).take(SAMPLE_IMAGES);
     let length =
         median(lengths.filter_map(|(image, mm)| Some(mm.length(image.points[sella?]? - image.points[nasion?]?).0)))?;

@@ -3,8 +3,8 @@
 mod bifurcations;
 mod edges;
 
-use super::Extractor;
 use super::pixels::{Plane, enlarging, field_of_view};
+use super::{Extractor, paper_reduction};
 use crate::geometry::Point;
 use crate::imaging::Grey;
 
@@ -29,7 +29,7 @@ impl Extractor {
     /// At most `count` points, the most distinct first.
     pub fn points(self, image: &Grey, count: usize) -> Vec<Point> {
         // The filters are sized for the paper's images, so larger ones are reduced to about their size.
-        let factor = ((image.pixels().len() as f64).sqrt() / 512.0).max(1.0);
+        let factor = paper_reduction(image);
         let small = Plane::of(image, factor);
         // The margin leaves room for a template.
         let inside = field_of_view(&small).filtered(&[1.0; 25], &[1.0; 25]).map(|count| f32::from(count > 624.5));

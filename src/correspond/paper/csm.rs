@@ -3,7 +3,7 @@
 use super::{Scene, tm};
 use crate::correspond::Found;
 use crate::correspond::pixels::Template;
-use crate::geometry::{Affine, Point};
+use crate::geometry::{Affine, Covariance, Point};
 
 pub fn find(scene: &Scene, point: Point) -> Found {
     // The annealed similarity says where the match maps lie, and how they are turned.
@@ -34,14 +34,13 @@ fn settle(cloud: &[Point]) -> Point {
         return Point::default();
     }
     let centre = Point::mean(cloud.iter().copied());
-    let moment = |of: fn(Point) -> f64| cloud.iter().map(|&point| of(point - centre)).sum::<f64>();
-    let (half, xy) = (moment(|p| p.x * p.x - p.y * p.y) / 2.0, moment(|p| p.x * p.y));
-    let (mean, spread) = (moment(|p| p.dot(p)) / 2.0, half.hypot(xy));
+    let scatter = cloud.iter().fold(Covariance::default(), |sum, &point| sum + Covariance::along(point - centre));
+    let (length, width, turn) = scatter.axes();
     // A line is three times as long as it is wide.
-    if mean + spread <= 9.0 * (mean - spread) {
+    if length <= 3.0 * width {
         return centre;
     }
-    let along = Affine::similarity(1.0, xy.atan2(half) / 2.0).x;
+    let along = Affine::similarity(1.0, turn).x;
     let off_line = |point: &Point| along.cross(*point - centre).abs();
     cloud.iter().copied().min_by(|a, b| off_line(a).total_cmp(&off_line(b))).unwrap_or(centre)
 }

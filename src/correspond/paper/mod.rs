@@ -9,6 +9,12 @@ pub mod tm;
 use super::Params;
 use super::pixels::{Plane, Template};
 use crate::geometry::{Affine, Point};
+use crate::imaging::Grey;
+
+/// The factor that reduces an image to about the paper's 512 x 512 pixels, unless it is smaller.
+pub fn paper_reduction(image: &Grey) -> f64 {
+    ((image.pixels().len() as f64).sqrt() / 512.0).max(1.0)
+}
 
 /// What the three methods that correlate templates work on.
 pub struct Scene<'a> {

@@ -50,15 +50,12 @@ pub fn coco(set: &LandmarkSet) -> Result<Vec<u8>> {
             None => [json!(0), json!(0), json!(0)],
         };
         let points = || image.points.iter().flatten();
-        let extent = |axis: fn(&Point) -> f64| {
-            let [low, high] = [f64::min, f64::max].map(|pick| points().map(axis).reduce(pick).unwrap_or(0.0));
-            (low, high - low)
-        };
-        let ((x, width), (y, height)) = (extent(|point| point.x), extent(|point| point.y));
+        let [low, high] = Point::bounds(points().copied()).unwrap_or_default();
+        let size = high - low;
         annotations.push(json!({
             "id": id, "image_id": id, "category_id": 1, "iscrowd": 0,
             "keypoints": image.points.iter().flat_map(triple).collect::<Vec<_>>(), "num_keypoints": points().count(),
-            "bbox": [x, y, width, height], "area": width * height,
+            "bbox": [low.x, low.y, size.x, size.y], "area": size.x * size.y,
         }));
     }
     let category = json!({"id": 1, "name": "landmarks", "keypoints": set.labels, "skeleton": []});
@@ -66,7 +63,11 @@ pub fn coco(set: &LandmarkSet) -> Result<Vec<u8>> {
 }
 
 pub fn labelme(set: &LandmarkSet, image: &Tracing) -> Result<Vec<u8>> {
-    let shape = |(label, Point { x, y })| json!({"label": label, "points": [[x, y]], "group_id": null, "shape_type": "point", "flags": {}});
+    let shape = |(label, Point { x, y })| {
+        json!({
+            "label": label, "points": [[x, y]], "group_id": null, "shape_type": "point", "flags": {},
+        })
+    };
     let file = json!({
         "version": "5.0.1", "flags": Map::new(), "shapes": labelled(&set.labels, image).map(shape).collect::<Vec<_>>(),
         "imagePath": names::parts(&image.name).next_back(), "imageData": null,
@@ -77,7 +78,11 @@ pub fn labelme(set: &LandmarkSet, image: &Tracing) -> Result<Vec<u8>> {
 /// Slicer gives a JPEG or PNG pixels of 1 mm, so its LPS coordinates are ours.
 pub fn slicer(set: &LandmarkSet, image: &Tracing) -> Result<Vec<u8>> {
     const SCHEMA: &str = "https://raw.githubusercontent.com/slicer/slicer/master/Modules/Loadable/Markups/Resources/Schema/markups-schema-v1.0.3.json#";
-    let point = |((label, Point { x, y }), id): ((_, _), usize)| json!({"id": id.to_string(), "label": label, "position": [x, y, 0.0], "positionStatus": "defined"});
+    let point = |((label, Point { x, y }), id): ((_, _), usize)| {
+        json!({
+            "id": id.to_string(), "label": label, "position": [x, y, 0.0], "positionStatus": "defined",
+        })
+    };
     let points: Vec<_> = labelled(&set.labels, image).zip(1..).map(point).collect();
     bytes(
         &json!({"@schema": SCHEMA, "markups": [{"type": "Fiducial", "coordinateSystem": "LPS", "controlPoints": points}]}),

@@ -52,12 +52,8 @@ pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
 
 /// Numbers for the 19, as other programs expect; for any other list, labels, which a number could not stand for.
 fn labels(set: &LandmarkSet) -> Vec<String> {
-    let numbered = if starts_standard(set) { STANDARD.len() } else { 0 };
+    let numbered = if set.starts_standard() { STANDARD.len() } else { 0 };
     (1..=numbered).map(|number| number.to_string()).chain(set.labels[numbered..].iter().cloned()).collect()
-}
-
-fn starts_standard(set: &LandmarkSet) -> bool {
-    set.labels.iter().take(STANDARD.len()).eq(STANDARD.iter().map(|landmark| landmark.symbol))
 }
 
 /// Whether the order alone says which landmark is which.

@@ -2,7 +2,7 @@ use std::iter::once;
 
 use maud::html;
 
-use super::{labelled, labels, spreadsheet_text, starts_standard};
+use super::{labelled, labels, spreadsheet_text};
 use crate::error::{Error, Result};
 use crate::geometry::Point;
 use crate::landmarks::catalog::STANDARD;
@@ -26,7 +26,7 @@ pub fn long(set: &LandmarkSet) -> Result<Vec<u8>> {
 pub fn isbi(set: &LandmarkSet, image: &Tracing) -> Result<Vec<u8>> {
     let standard = set.in_catalog_order(image);
     let known = (0..set.labels.len()).filter_map(|column| set.landmark(column)).count();
-    let as_standard = 2 * known > set.labels.len() || starts_standard(set);
+    let as_standard = 2 * known > set.labels.len() || set.starts_standard();
     let points = if as_standard { &standard[..STANDARD.len()] } else { &image.points };
     // An empty row would be passed over, and the later points would move up.
     csv(points.iter().map(|point| if point.is_some() { cells(point).into() } else { vec!["NA".into(); 2] }))

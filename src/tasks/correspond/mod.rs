@@ -9,9 +9,9 @@ pub use options::{Options, PointFiles};
 pub use pictures::{Picture, picture};
 pub use result::{Correspondence, Merit, PointMatch, Transform};
 
-use crate::correspond::{Extractor, Problem, Registration, Status, Stop, shows};
+use crate::correspond::{Problem, Registration, Status, Stop, paper_reduction, shows};
 use crate::error::{Code, Error, Result};
-use crate::geometry::Point;
+use crate::geometry::{Point, round};
 use crate::imaging::{self, Grey};
 
 pub fn correspond(reference: &[u8], moving: &[u8], options: &Options, stop: Stop) -> Result<Correspondence> {
@@ -24,7 +24,7 @@ pub fn correspond_images(reference: &Grey, moving: &Grey, options: &Options, sto
     check_image(reference, options.points.as_deref(), "reference", "points")?;
     check_image(moving, options.moving_points.as_deref(), "moving", "moving_points")?;
     let params = &options.params;
-    let extractor = options.points.is_none().then(|| params.extractor.unwrap_or_else(|| Extractor::suiting(reference)));
+    let extractor = options.points.is_none().then(|| params.extractor_for(reference));
     let extracted = extractor.map(|extractor| extractor.points(reference, params.point_count)).unwrap_or_default();
     let points = options.points.as_deref().unwrap_or(&extracted);
     let (moving_points, seed) = (options.moving_points.as_deref(), options.seed);
@@ -49,14 +49,10 @@ pub fn correspond_images(reference: &Grey, moving: &Grey, options: &Options, sto
         let shown = status != Status::NoCounterpart;
         PointMatch {
             reference: [points[index].x, points[index].y],
-            moving: shown.then_some([found.at.x, found.at.y].map(thousandths)),
-            score: if shown { thousandths(found.score.max(0.0)) } else { 0.0 },
+            moving: shown.then_some([found.at.x, found.at.y].map(|pixels| round(pixels, 3))),
+            score: if shown { round(found.score.max(0.0), 3) } else { 0.0 },
             status,
-            error_px: options
-                .truth
-                .as_ref()
-                .filter(|_| shown)
-                .map(|truth| thousandths(truth[index].distance(found.at))),
+            error_px: options.truth.as_ref().filter(|_| shown).map(|truth| round(truth[index].distance(found.at), 3)),
         }
     };
     let points = (0..points.len()).map(point).collect();
@@ -65,8 +61,7 @@ pub fn correspond_images(reference: &Grey, moving: &Grey, options: &Options, sto
 
 /// Edges are found at about the size of the paper's images, where they follow anatomy and not grain.
 fn overview(reference: &Grey, moving: &Grey, transform: &Transform) -> Registration {
-    let factor = ((reference.pixels().len() as f64).sqrt() / 512.0).max(1.0);
-    Registration::new(reference, moving, |point| transform.apply(point), factor)
+    Registration::new(reference, moving, |point| transform.apply(point), paper_reduction(reference))
 }
 
 fn decode_pair(reference: &[u8], moving: &[u8]) -> Result<(Grey, Grey)> {
@@ -92,8 +87,4 @@ fn check_image(image: &Grey, points: Option<&[Point]>, name: &str, field: &str) 
         )),
         None => Ok(()),
     }
-}
-
-fn thousandths(value: f64) -> f64 {
-    (value * 1000.0).round() / 1000.0
 }

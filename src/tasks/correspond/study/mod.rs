@@ -14,7 +14,7 @@ pub use summary::{Comparison, Figure, Mean};
 use super::pictures::true_against_found;
 use super::{Merit, Options, Picture, correspond_images};
 use crate::correspond::distort::{Distortion, blurred, noisy, psnr};
-use crate::correspond::{Extractor, Method, Params, Stop};
+use crate::correspond::{Method, Params, Stop};
 use crate::error::{Code, Result};
 use crate::geometry::Point;
 use crate::imaging::Grey;
@@ -133,7 +133,7 @@ impl<'a> Case<'a> {
     }
 
     fn distorted(set: &'static str, subject: &'a Subject, distortion: Distortion, plan: &Plan) -> Self {
-        let extractor = plan.params.extractor.unwrap_or_else(|| Extractor::suiting(&subject.reference));
+        let extractor = plan.params.extractor_for(&subject.reference);
         let points = extractor.points(&subject.reference, plan.params.point_count);
         let truth = points.iter().map(|&point| distortion.apply(point)).collect();
         Self::new(set, subject, distortion.image(&subject.reference), Some([points, truth]))
