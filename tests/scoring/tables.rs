@@ -32,6 +32,14 @@ fn a_mark_before_three_digits_is_read_by_the_rest_of_the_file() {
 }
 
 #[test]
+fn a_spreadsheets_error_is_not_taken_for_a_comment() {
+    for text in ["#DIV/0!,2\n3,4", "#REF!,#REF!\n3,4", "1,2\n#NAME?,4\n5,6", "1;2\n#NV;#NV\n5;6"] {
+        assert!(refusal(text).contains("is not a number"), "{text}");
+    }
+    assert_eq!(brief(&read("#N/A,#N/A\n1,2\n#N/A,#N/A\n# done, at last!\n3,4")), "1 2 3 4 | file.txt: - 1,2 - 3,4");
+}
+
+#[test]
 fn a_faulty_first_point_is_not_taken_for_a_title() {
     for first in ["12,abc", "abc,12", "12,", "?,?", "12,13,14", "nan,nan"] {
         assert!(refusal(&format!("{first}\n1,2\n3,4")).contains("row 1"), "{first}");

@@ -49,7 +49,8 @@ fn without_header(table: &Table) -> Option<Body> {
         // A faulty or unlabelled first point is no title: passing over it would renumber the rest.
         let like_point = |cells: &StringRecord| {
             let value = |cell: &str| !cell.contains(char::is_alphabetic) || table.number(cell.trim()).is_ok();
-            cells.len() > 1 && !cells[0].starts_with('#') && (table::is_number(&cells[1]) || value(&cells[0]))
+            let pair = cells.len() > 1 && (table::is_number(&cells[1]) || value(&cells[0]));
+            is_formula_error(&cells[0]) || (pair && !cells[0].starts_with('#'))
         };
         let above = table.rows().take_while(|(row, _)| *row < first).find(|(_, cells)| like_point(cells));
         Some((above.map_or(first, |(row, _)| row), layout))
@@ -103,5 +104,11 @@ fn is_aside(cells: &StringRecord, layout: &Layout) -> bool {
     let class = layout.width == 2 && matches!(first.as_bytes(), [b'0'..=b'9']);
     // In a wider table, # may start an image's name.
     let alone = table::overflow(cells, 1).is_none();
-    (class && alone) || (first.starts_with('#') && (alone || layout.width == 2))
+    (class && alone) || (first.starts_with('#') && !is_formula_error(first) && (alone || layout.width == 2))
+}
+
+/// `#DIV/0!`, `#NAME?`, `#N/A` and their translations, which only look like comments.
+fn is_formula_error(cell: &str) -> bool {
+    let capitals = cell.starts_with('#') && !cell.contains(|c: char| c == ' ' || c.is_lowercase());
+    capitals && (cell.ends_with(['!', '?']) || (cell.starts_with("#N") && cell.len() <= "#N/A".len()))
 }
