@@ -71,8 +71,8 @@ pub static MEASURES: [Measure; 8] = [
         class_above: 2, signed: false, lines: &[[1, 10], [2, 8]], formula: fhi },
     Measure { id: "FHA", name: "Facial height angle", unit: Unit::Deg, normal: [26.8, 31.4], class_below: 3,
         class_above: 2, signed: false, lines: &[[1, 2], [10, 9]], formula: fha },
-    Measure { id: "MW", name: "Modified Wits", unit: Unit::Mm, normal: [2.0, 4.5], class_below: 3, class_above: 4,
-        signed: true, lines: &[[11, 12]], formula: mw },
+    Measure { id: "MW", name: "Incisor tip gap (MW)", unit: Unit::Mm, normal: [2.0, 4.5], class_below: 3,
+        class_above: 4, signed: true, lines: &[[11, 12]], formula: mw },
 ];
 
 /// The vector between two landmarks, by their numbers.

@@ -89,7 +89,7 @@ fn every_page_names_the_patient_and_the_approval() {
         let pdf = measure::report_pdf(&result, Some(&film()), &patient, &details).unwrap();
         let text = String::from_utf8(poppler("pdftotext", &["-enc", "UTF-8"], &pdf, &["-"])).unwrap();
         let pages: Vec<_> = text.split_terminator('\u{c}').collect();
-        assert!(pages.len() >= 3 && !text.contains(absent) && !text.contains("Modified Wits"));
+        assert!(pages.len() >= 3 && !text.contains(absent) && !text.contains("Incisor tip gap"));
         for wanted in [name, "2020-06-15", stamp, "Revision 3", &format!("of {}", pages.len())] {
             assert!(pages.iter().all(|page| page.contains(wanted)), "{wanted} in {text}");
         }

@@ -54,7 +54,7 @@ fn real_tracings_are_upright_and_raise_no_warning() {
     let sets = [("isbi2015/train-junior.csv", 0.1), ("isbi2015/test1-senior.csv", 0.1), ("hamedan/mean.csv", 0.127)];
     for (path, spacing) in sets {
         for (name, result) in measure_all(&format!("data/{path}"), spacing) {
-            let upright = result.frame().upright;
+            let upright = result.detection.frame().upright;
             assert!(upright.x.x > 0.0 && upright.y.y > 0.0 && warnings(&result).is_empty(), "{name}");
         }
     }

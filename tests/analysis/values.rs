@@ -47,6 +47,16 @@ fn a_stated_pixel_shape_keeps_angles_true_without_a_spacing() {
 }
 
 #[test]
+fn a_spacing_that_overrules_the_stated_pixel_shape_is_warned_of() {
+    let mut detection = traced(&head(), half_mm());
+    detection.image.pixel_aspect = Some(1.15);
+    let mut square = measured(detection);
+    assert_eq!(warnings(&square), ["spacing_shape"]);
+    square.detection.image.spacing_mm = Spacing::new(0.5, 0.575).ok();
+    assert_eq!(warnings(&measured(square.detection)), [""; 0]);
+}
+
+#[test]
 fn geometric_identities_hold() {
     let mut random = fastrand::Rng::with_seed(2);
     for _ in 0..200 {
@@ -168,6 +178,7 @@ fn a_doubtful_point_flags_what_is_built_on_it() {
     detection.landmarks[index("Ar")].review = true;
     detection.landmarks[index("Pn")].outside = true;
     let result = measured(detection);
+    assert_eq!(warnings(&result), ["outside_image"]);
     let flagged: Vec<_> = result.measurements.iter().filter(|found| found.review).map(|found| &found.id).collect();
     assert_eq!(flagged, ["Saddle", "Articular", "Gonial", "BjorkSum", "Li_ELine"]);
 }

@@ -99,6 +99,18 @@ fn the_scale_can_be_set_afterwards() {
     assert_eq!(tall["image"]["spacing_mm"], json!({"x": 0.2, "y": 0.25}));
 }
 
+/// The ruler in this film shows 0.127 mm a pixel.
+#[test]
+#[ignore = "needs the public data"]
+fn a_rulers_disagreement_stays_until_the_scale_agrees_with_it() {
+    let server = Server::start();
+    let image = std::fs::read(crate::support::reference("data/hamedan/images/h002.jpg")).unwrap();
+    let film = Film::upload(&server, &crate::Form::new().file("image", "h002.jpg", image).text("spacing_mm", "0.144"));
+    assert!(warns(&film.first, "spacing_disagreement"));
+    let disagrees = |mm: f64| warns(&result(film.patch("/spacing", json!({"spacing_mm": mm}))), "spacing_disagreement");
+    assert_eq!([0.145, 0.127, 0.11].map(disagrees), [true, false, true]);
+}
+
 #[test]
 fn an_edit_on_a_stale_revision_is_refused() {
     let server = Server::start();

@@ -14,8 +14,9 @@ const LEAST_SIDE: usize = 128;
 const COARSE_MM: f64 = 0.55;
 const TOO_COARSE_MM: f64 = 1.0;
 
-/// Against the model's mean head: from a small child at life size to a large adult, magnified.
-const HEAD_SIZES: RangeInclusive<f64> = 0.6..=1.6;
+/// From a small child at life size to a large adult, magnified. The model's own mean head is the measure, since a
+/// model may have any landmarks. `measure` warns of about the same sizes in any tracing, against its schematic head.
+const TIMES_MODELS_HEAD: RangeInclusive<f64> = 0.6..=1.6;
 
 pub fn enough_pixels(image: &Grey) -> Result<()> {
     match image.width().min(image.height()) {
@@ -26,10 +27,13 @@ pub fn enough_pixels(image: &Grey) -> Result<()> {
 
 /// A pixel's height over its width, as far as the request or the file says.
 pub fn aspect(film: &Film, spacing: Option<Spacing>) -> Result<f64> {
-    let stated = spacing.map(|spacing| spacing.y() / spacing.x()).or(film.pixel_aspect);
-    match stated.unwrap_or(1.0) {
-        aspect @ 0.25..=4.0 => Ok(aspect),
-        aspect => Err(Error::new(
+    possible_aspect(spacing.map(|spacing| spacing.y() / spacing.x()).or(film.pixel_aspect).unwrap_or(1.0))
+}
+
+pub fn possible_aspect(aspect: f64) -> Result<f64> {
+    match aspect {
+        0.25..=4.0 => Ok(aspect),
+        _ => Err(Error::new(
             Code::InvalidSpacing,
             format!("pixels {aspect:.2} times as tall as they are wide are not possible: give the true spacing"),
         )),
@@ -66,17 +70,21 @@ pub fn review(
     if weak || stretched || pixel_mm > COARSE_MM {
         landmarks.iter_mut().for_each(|landmark| landmark.review = true);
     }
-    let outside: Vec<_> = landmarks.iter().filter(|landmark| landmark.outside).map(|l| l.symbol.as_str()).collect();
-    let inferred = format!("outside the image, and so inferred from the others: {}", outside.join(", "));
-    warn(!outside.is_empty(), "outside_image", &inferred);
+    warnings.extend(outside_image(landmarks).map(|detail| Warning::new("outside_image", detail)));
     warnings.extend(scale.reason.iter().map(|reason| Warning::new("no_spacing", reason)));
     warnings.extend(scale.disagreement.iter().map(|detail| Warning::new("spacing_disagreement", detail)));
     Ok(warnings)
 }
 
+/// The words of the warning of this name, if it holds.
+pub fn outside_image(landmarks: &[FoundLandmark]) -> Option<String> {
+    let outside: Vec<_> = landmarks.iter().filter(|landmark| landmark.outside).map(|l| l.symbol.as_str()).collect();
+    (!outside.is_empty()).then(|| format!("outside the image, and so inferred and not seen: {}", outside.join(", ")))
+}
+
 fn head_size(head: &Head, spacing: Spacing, source: Option<SpacingSource>) -> Result<()> {
     let size = head.frame.then(&Affine::scaling(spacing.x(), spacing.y())).scale();
-    if HEAD_SIZES.contains(&size) {
+    if TIMES_MODELS_HEAD.contains(&size) {
         return Ok(());
     }
     let whose = if source == Some(SpacingSource::Request) { "the given" } else { "the film's own" };

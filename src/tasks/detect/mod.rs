@@ -10,11 +10,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::checks::{outside_image, possible_aspect};
 pub use self::result::*;
 use crate::detect::{Calibration, Detector, Fingerprint, Head, Layout, Scanner, ScoreMap, Verdict};
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Point, Spacing, round};
-use crate::imaging::{self, Film, Pyramid};
+use crate::imaging::{self, Film, Pyramid, SpacingSource};
 use crate::landmarks::{LandmarkSet, Tracing};
 use crate::model::{Method, Model};
 use crate::simd::Simd;
@@ -53,7 +54,7 @@ pub fn examine(model: &Model, film: &Film, options: &DetectOptions, simd: Simd) 
         Method::Baseline(framing, baseline) => baseline::find(framing, baseline, labels, scanner, aspect)?,
     };
     let nasion = landmarks.iter().find(|landmark| landmark.symbol == "N");
-    let ruler_frame = nasion.map(|nasion| head.frame.taking(Point::default(), Point::new(nasion.x, nasion.y)));
+    let ruler_frame = nasion.map(|nasion| head.frame.taking(Point::default(), nasion.at()));
     let scale = imaging::choose_scale(film, options.spacing, options.ruler_pitch_mm, ruler_frame.as_ref());
 
     warnings.extend(checks::review(&head, &layout, aspect, &scale, &mut landmarks)?);
@@ -65,6 +66,7 @@ pub fn examine(model: &Model, film: &Film, options: &DetectOptions, simd: Simd) 
     let detection = Detection {
         model: Some(ModelInfo { name: model.name.clone(), version: model.version.clone() }),
         image: ImageInfo::of(film, &scale),
+        ruler_spacing_mm: scale.ruler.filter(|_| scale.source != Some(SpacingSource::Ruler)),
         pose: Some(pose(&head)),
         landmarks,
         warnings,
@@ -107,8 +109,7 @@ pub fn landmark_set<'a>(detections: impl IntoIterator<Item = (&'a str, &'a Detec
     let numbered: std::collections::BTreeSet<_> = all.map(|landmark| (landmark.number, &landmark.symbol)).collect();
     let labels: indexmap::IndexSet<_> = numbered.into_iter().map(|(_, symbol)| symbol.clone()).collect();
     let tracing = |(name, detection): (&str, &Detection)| {
-        let find = |label: &String| detection.landmarks.iter().find(|landmark| landmark.symbol == *label);
-        let points = labels.iter().map(|label| find(label).map(|found| Point::new(found.x, found.y))).collect();
+        let points = labels.iter().map(|label| detection.landmark(label).map(FoundLandmark::at)).collect();
         let ImageInfo { width, height, spacing_mm: spacing, .. } = detection.image;
         Tracing { name: name.into(), points, spacing, size: Some([width, height]), result: None }
     };

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::analysis::Frame;
 use crate::geometry::{Point, Spacing};
 use crate::imaging::{Film, Scale, SpacingSource};
 use crate::landmarks::catalog;
@@ -12,10 +13,25 @@ pub struct Detection {
     /// Null for a tracing that the caller brought.
     pub model: Option<ModelInfo>,
     pub image: ImageInfo,
+    /// What the film's ruler shows, if it was read and another source overruled it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ruler_spacing_mm: Option<Spacing>,
     /// How the head lies in the image; null for a tracing that the caller brought.
     pub pose: Option<Pose>,
     pub landmarks: Vec<FoundLandmark>,
     pub warnings: Vec<Warning>,
+}
+
+impl Detection {
+    pub fn landmark(&self, symbol: &str) -> Option<&FoundLandmark> {
+        self.landmarks.iter().find(|landmark| landmark.symbol == symbol)
+    }
+
+    /// Which way the head lies in the image.
+    pub fn frame(&self) -> Frame {
+        let points = catalog::ALL.iter().map(|known| self.landmark(known.symbol).map(FoundLandmark::at));
+        Frame::with_aspect(&Vec::from_iter(points), self.image.spacing_mm, self.image.aspect())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -94,6 +110,14 @@ impl FoundLandmark {
             review: true,
             outside: false,
         }
+    }
+
+    pub fn at(&self) -> Point {
+        Point::new(self.x, self.y)
+    }
+
+    pub fn is_doubtful(&self) -> bool {
+        self.review || self.outside
     }
 
     /// Whether a person put it there. A model's point has an ellipse, or else lies inside and is marked for review.

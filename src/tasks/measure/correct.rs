@@ -3,12 +3,13 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 
+use super::set_warning;
 use super::tracing::placed;
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Point, Spacing};
 use crate::imaging::{MAX_DISAGREEMENT, SpacingSource};
 use crate::landmarks::catalog;
-use crate::tasks::detect::{Detection, ImageInfo, Warning};
+use crate::tasks::detect::{Detection, ImageInfo, possible_aspect};
 
 #[derive(Clone, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -46,10 +47,6 @@ pub fn edit_points(detection: &mut Detection, edits: &PointEdits) -> Result<Vec<
         touched.push(symbol);
     }
     detection.landmarks.sort_by(|a, b| (a.number, &a.symbol).cmp(&(b.number, &b.symbol)));
-
-    let outside: Vec<_> = detection.landmarks.iter().filter(|l| l.outside).map(|l| l.symbol.as_str()).collect();
-    let unseen = (!outside.is_empty()).then(|| format!("outside the image, and so not seen: {}", outside.join(", ")));
-    set_warning(detection, "outside_image", unseen);
     Ok(touched)
 }
 
@@ -64,7 +61,7 @@ pub enum Calibration {
     },
 }
 
-/// `own` is the life-size spacing that the film itself gave.
+/// `own` is the life-size spacing that the film itself gave, if that was used.
 pub fn calibrate(detection: &mut Detection, calibration: Calibration, own: Option<Spacing>) -> Result<()> {
     let image = &mut detection.image;
     let (spacing, source) = match calibration {
@@ -74,12 +71,11 @@ pub fn calibrate(detection: &mut Detection, calibration: Calibration, own: Optio
             (between(ends, mm, image.aspect())?, if on_ruler { SpacingSource::Ruler } else { SpacingSource::Request })
         }
     };
-    if !(0.25..=4.0).contains(&(spacing.y() / spacing.x())) {
-        return Err(Error::new(Code::InvalidSpacing, "x and y differ more than any pixel's sides: check both"));
-    }
+    possible_aspect(spacing.y() / spacing.x())?;
     (image.spacing_mm, image.spacing_source) = (Some(spacing), Some(source));
     set_warning(detection, "no_spacing", None);
-    let overruled = own.filter(|own| (spacing.y() / own.y() - 1.0).abs() > MAX_DISAGREEMENT).map(|own| {
+    let differs = |own: &Spacing| (spacing.y() / own.y() - 1.0).abs() > MAX_DISAGREEMENT;
+    let overruled = own.into_iter().chain(detection.ruler_spacing_mm).find(differs).map(|own| {
         format!(
             "the film itself gives {:.4} mm per pixel, and lengths follow the {:.4} that was set",
             own.y(),
@@ -90,15 +86,9 @@ pub fn calibrate(detection: &mut Detection, calibration: Calibration, own: Optio
     Ok(())
 }
 
-/// Replaces the warning of that code, or takes it away.
-pub fn set_warning(detection: &mut Detection, code: &str, detail: Option<String>) {
-    detection.warnings.retain(|warning| warning.code != code);
-    detection.warnings.extend(detail.map(|detail| Warning::new(code, detail)));
-}
-
 /// A clinic's own model may have landmarks that the catalogue lacks.
 fn identify(detection: &Detection, label: &str) -> Result<(usize, String, String)> {
-    let own = detection.landmarks.iter().find(|landmark| landmark.symbol == label);
+    let own = detection.landmark(label);
     let own = own.map(|landmark| (landmark.number, landmark.symbol.clone(), landmark.name.clone()));
     let known = || catalog::find(label).map(|known| (known.number, known.symbol.into(), known.name.into()));
     own.or_else(known).ok_or_else(|| {

@@ -27,7 +27,7 @@ pub fn trace(tracing: &Tracing, spacing: Option<Spacing>, film: Option<&Film>) -
 /// Measuring one of our own results again must not turn it into a sure tracing of life size.
 fn inherit(detection: &mut Detection, earlier: Detection) {
     for landmark in &mut detection.landmarks {
-        let Some(old) = earlier.landmarks.iter().find(|old| old.symbol == landmark.symbol) else { continue };
+        let Some(old) = earlier.landmark(&landmark.symbol) else { continue };
         let possible = |pixels: f64| (0.0..MAX_COORDINATE).contains(&pixels);
         landmark.review |= old.review;
         landmark.radius95_px = old.radius95_px.filter(|&radius| possible(radius));
@@ -40,7 +40,8 @@ fn inherit(detection: &mut Detection, earlier: Detection) {
     if same_scale && image.spacing_mm.is_some() {
         image.spacing_source = earlier.image.spacing_source.or(image.spacing_source);
     }
-    for warning in earlier.warnings.into_iter().filter(|warning| same_scale || !warning.code.contains("spacing")) {
+    let warnings = earlier.warnings.into_iter().take(MAX_WARNINGS);
+    for warning in warnings.filter(|warning| same_scale || !warning.code.contains("spacing")) {
         super::set_warning(detection, &warning.code, Some(warning.detail));
     }
     (detection.model, detection.pose) = (earlier.model, earlier.pose);
@@ -74,7 +75,7 @@ pub fn from_tracing(points: &[Option<Point>], image: ImageInfo) -> Result<Detect
         let cause = format!("{outside} of the points lie outside the image's {} x {}", image.width, image.height);
         return Err(Error::new(Code::InvalidLandmarks, format!("{cause} pixels: give the film that was traced")));
     }
-    Ok(Detection { model: None, image, pose: None, landmarks, warnings: Vec::new() })
+    Ok(Detection { model: None, image, ruler_spacing_mm: None, pose: None, landmarks, warnings: Vec::new() })
 }
 
 /// A landmark that a person placed. It has no ellipse, and is doubtful only if it lies outside the image.
@@ -99,3 +100,6 @@ pub(super) fn placed(number: usize, symbol: &str, name: &str, at: Point, image: 
 }
 
 const MAX_COORDINATE: f64 = 1e6;
+
+/// More than there are codes, so only a file that we didn't write loses any.
+const MAX_WARNINGS: usize = 50;

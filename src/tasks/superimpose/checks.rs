@@ -75,7 +75,7 @@ pub(super) fn warnings(visits: &[Visit; 2], measured: &[Measured; 2], on: Base, 
         ),
         (
             "smaller_head",
-            visits[1].frame().size < SHRUNKEN * visits[0].frame().size,
+            visits[1].detection.frame().size < SHRUNKEN * visits[0].detection.frame().size,
             "the head is smaller on the later film: check both spacings, and the films' order",
         ),
         (

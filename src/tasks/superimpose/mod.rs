@@ -59,7 +59,7 @@ pub fn superimpose(
         let (step, uncertainty) = (movement.to - movement.from, movement.reach(Ellipse::SIGMAS));
         let [before, after] = [movement.from, movement.to].map(|at| heads[0].upright.inverse().apply(at).rounded(2));
         LandmarkMovement {
-            name: visits[0].landmark(&movement.symbol).map(|landmark| landmark.name.clone()).unwrap_or_default(),
+            name: visits[0].detection.landmark(&movement.symbol).map(|found| found.name.clone()).unwrap_or_default(),
             before,
             after,
             forward_mm: round(forward.dot(step), 2),

@@ -46,7 +46,7 @@ const RUNS: [&[&str]; 6] = [
 
 impl Picture {
     pub fn new(result: &Superimposition, visits: &[Visit; 2], films: [&Grey; 2], show: Show) -> Self {
-        let upright = visits[0].frame().upright;
+        let upright = visits[0].detection.frame().upright;
         let places = result.landmarks.iter().flat_map(|point| [point.before, point.after]);
         let [low, high] = Point::bounds(places.map(|at| upright.apply(at))).unwrap_or_default();
         // With room for the nose, the roof of the orbit and the key.

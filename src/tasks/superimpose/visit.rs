@@ -1,7 +1,6 @@
 use crate::analysis::Frame;
 use crate::error::{Code, Error, Result};
-use crate::geometry::{Affine, Covariance, Point};
-use crate::landmarks::catalog;
+use crate::geometry::{Affine, Covariance};
 use crate::superimpose::{Head, Spot};
 use crate::tasks::detect::{Detection, Ellipse, FoundLandmark};
 use crate::tasks::measure::{Patient, half_axes};
@@ -17,22 +16,13 @@ pub struct Visit {
 pub(super) const ORDER: [&str; 2] = ["earlier", "later"];
 
 impl Visit {
-    pub(super) fn landmark(&self, symbol: &str) -> Option<&FoundLandmark> {
-        self.detection.landmarks.iter().find(|landmark| landmark.symbol == symbol)
-    }
-
     pub(super) fn doubts(&self, symbol: &str) -> bool {
-        self.landmark(symbol).is_some_and(|landmark| landmark.review || landmark.outside)
-    }
-
-    pub(super) fn frame(&self) -> Frame {
-        let place = |known: &catalog::Landmark| self.landmark(known.symbol).map(|found| Point::new(found.x, found.y));
-        Frame::of(&catalog::ALL.iter().map(place).collect::<Vec<_>>(), self.detection.image.spacing_mm)
+        self.detection.landmark(symbol).is_some_and(FoundLandmark::is_doubtful)
     }
 
     /// The tracing with an ellipse on each point that a person placed, which would otherwise count as exact.
     pub(super) fn with_errors(&self, placed_sd_mm: f64) -> Detection {
-        let to_pixels = self.frame().upright.inverse();
+        let to_pixels = self.detection.frame().upright.inverse();
         let (semi_major_px, semi_minor_px, turn) =
             Covariance::round(placed_sd_mm * Ellipse::SIGMAS).through(&to_pixels).axes();
         let mut detection = self.detection.clone();
@@ -47,12 +37,12 @@ impl Visit {
             let detail = "its pixel spacing is unknown, so a change of scale would look like growth: set its scale";
             return Err(Error::new(Code::SpacingRequired, detail));
         }
-        let Frame { upright, facing_known: true, .. } = self.frame() else {
+        let Frame { upright, facing_known: true, .. } = self.detection.frame() else {
             return Err(Error::new(Code::NotComparable, "it has too few points to tell the face's side: place more"));
         };
         let one_sd = Affine::scaling(1.0 / Ellipse::SIGMAS, 1.0 / Ellipse::SIGMAS).then(&upright);
         let spot = |landmark: FoundLandmark| Spot {
-            at: upright.apply(Point::new(landmark.x, landmark.y)),
+            at: upright.apply(landmark.at()),
             spread: landmark.ellipse95.map(half_axes).unwrap_or_default().map(|axis| one_sd.apply_to_vector(axis)),
             symbol: landmark.symbol,
         };

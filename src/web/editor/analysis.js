@@ -7,7 +7,7 @@ import { fill, html, sentence, svg } from "./dom.js";
 export const UNITS = { deg: "°", mm: "\u00a0mm", percent: "%", ratio: "" };
 
 /** With a true minus sign, and never on a zero. @type {(amount: number, unit: Measurement["unit"]) => string} */
-export const rounded = (amount, unit) => amount.toFixed(unit === "ratio" ? 2 : 1).replace(/^-(?=[0.]+$)/, "").replace("-", "−");
+export const rounded = (amount, unit) => amount.toFixed(unit === "ratio" ? 3 : 1).replace(/^-(?=[0.]+$)/, "").replace("-", "−");
 
 /**
  * @param {Case} result

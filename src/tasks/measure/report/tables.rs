@@ -38,7 +38,7 @@ pub fn add_analysis(report: &mut Report, measured: &Measured, analysis: &Analysi
 
 /// Two landmarks to a row.
 pub fn add_landmarks(report: &mut Report, detection: &Detection) {
-    let traced = |known: &&catalog::Landmark| detection.landmarks.iter().any(|found| found.symbol == known.symbol);
+    let traced = |known: &&catalog::Landmark| detection.landmark(known.symbol).is_some();
     let landmarks: Vec<_> = catalog::ALL.iter().filter(traced).collect();
     let style = Style { colour: INK, ..Style::SMALL };
     let cells = |index: usize| {
