@@ -4,7 +4,7 @@ mod attempt;
 pub mod batch;
 pub mod correspondence;
 pub mod detection;
-mod drawing;
+pub mod drawing;
 mod intake;
 mod kind;
 mod pool;

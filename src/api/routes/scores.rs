@@ -12,11 +12,11 @@ use crate::api::job::{self, IdempotencyKey, Started, Wait};
 use crate::auth::Caller;
 use crate::error::{Code, Error, Result};
 use crate::jobs::scoring::{self, IMAGES, SPACING, SUBMISSION, Scoring, TRUTH};
-use crate::jobs::{Kind, Submission};
+use crate::jobs::{Submission, drawing};
 use crate::landmarks::{match_names, spreadsheet_text};
 use crate::score::{Missing, ScoreOptions};
 use crate::store::inputs::Input;
-use crate::store::jobs::{self, Job, Status};
+use crate::store::jobs::Job;
 use crate::store::scores;
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -115,20 +115,15 @@ async fn get_rings(
     };
     let unknown = "there is no such picture: send films in `images`, and name one of the result's `pictures`";
     let place = place.ok_or_else(|| Error::new(Code::NotFound, unknown))?;
-    let (points, film) = scores::picture(&app.store, &job.id, place).await?;
-    let png = app.interactive.run(move || scoring::draw(&job, &points, &film)).await?;
+    let files = scores::picture(&app.store, &id, place);
+    let png = drawing::in_turn(&app, files, move |(points, film)| scoring::draw(&job, &points, &film)).await?;
     Ok(([(CONTENT_TYPE, "image/png")], png).into_response())
 }
 
 async fn scored(app: &App, caller: &Caller, id: &str) -> Result<Job> {
-    match caller.job(&app.store, id).await? {
-        job if job.kind != Scoring::NAME => Err(jobs::not_found()),
-        job if job.status == Status::Succeeded => Ok(job),
-        job => {
-            let detail = format!("the job has no score, since its status is {}: GET /v1/jobs/{id}", job.status.name());
-            Err(Error::new(Code::Conflict, detail))
-        }
-    }
+    let job = caller.job(&app.store, id).await?;
+    drawing::stored_json::<Scoring>(&job)?;
+    Ok(job)
 }
 
 #[derive(Deserialize, IntoParams)]
