@@ -14,7 +14,7 @@ use super::{Context, Kind, Queue, StopFlag, stage_ended};
 use crate::error::{Code, Error, Result};
 use crate::settings::seconds;
 use crate::store::Change;
-use crate::store::challenges::to_json;
+use crate::store::challenges::{from_json, to_json};
 use crate::store::inputs::{self, Input};
 use crate::store::jobs::{Job, Status};
 use crate::store::queue::{self, LEASE_MS};
@@ -96,7 +96,7 @@ impl Held {
                     format!("the job was cut short {limit} times, so it is not tried again: see the server's log");
                 return Err(Error::new(Code::JobCrashed, detail));
             }
-            let options = serde_json::from_str(&job.options).map_err(Error::internal)?;
+            let options = from_json(&job.options)?;
             let inputs = match inputs {
                 Some(inputs) => inputs,
                 None => load(context, &job).await?,

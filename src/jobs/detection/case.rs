@@ -5,9 +5,10 @@ use utoipa::ToSchema;
 
 use super::{Detect, Options, Revision};
 use crate::analysis::Analyses;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::jobs::{Context, Kind};
 use crate::store::cases;
+use crate::store::challenges::from_json;
 use crate::store::jobs::Job;
 use crate::tasks::measure::{Approval, Measured, Patient, measure};
 
@@ -47,7 +48,7 @@ pub async fn load<T: Send + 'static>(
     }
     let analyses = context.analyses.clone();
     let work = move || match signed {
-        Some(json) => then(Case::with(serde_json::from_str(&json).map_err(Error::internal)?, revision)),
+        Some(json) => then(Case::with(from_json(&json)?, revision)),
         None => then(Case::measured(revision, &analyses)),
     };
     context.interactive.run(work).await

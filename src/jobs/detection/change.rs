@@ -9,6 +9,7 @@ use crate::error::{Code, Error, Result};
 use crate::imaging::{Film, SpacingTags};
 use crate::jobs::Context;
 use crate::landmarks::Tracing;
+use crate::store::challenges::to_json;
 use crate::store::jobs::{self, Job};
 use crate::store::{cases, landmarks};
 use crate::tasks::measure::{self, Approval, Calibration, PointEdits};
@@ -49,14 +50,13 @@ pub async fn change(
         if next.is_none() && job.result.is_some() {
             return Ok(job);
         }
-        let mut db = context.store.write().await?;
-        if cases::replace_current(&mut db, &job, &next.as_ref().unwrap_or(&current).json()?).await? {
+        let (latest, mut db) = (next.as_ref().unwrap_or(&current), context.store.write().await?);
+        if cases::replace_current(&mut db, &job, &to_json(latest)?).await? {
             if let Some(next) = &next {
-                cases::keep_earlier(&mut db, &job.id, current.number, &current.json()?).await?;
+                cases::keep_earlier(&mut db, &job.id, current.number, &to_json(&current)?).await?;
                 landmarks::insert(&mut db, &job.id, next.number, &next.detection.landmarks).await?;
             }
-            let patient_id = &next.as_ref().unwrap_or(&current).patient.patient_id;
-            cases::set_patient_id(&mut db, &job.id, patient_id.as_deref()).await?;
+            cases::set_patient_id(&mut db, &job.id, latest.patient.patient_id.as_deref()).await?;
             // Read here, so that the answer is this change and not a later one.
             let changed = jobs::get_in(&mut *db, &job.id).await?;
             db.commit().await?;
@@ -88,10 +88,10 @@ pub async fn approve(context: &Context, mut job: Job, number: u32, by: &str, edi
         }
         let numbers = case::load(context, &job, None, |case| match case.measured.detection.landmarks[..] {
             [] => Err(Error::new(Code::Conflict, "the tracing has no points yet: place them first")),
-            _ => serde_json::to_string(&case.measured).map_err(Error::internal),
+            _ => to_json(&case.measured),
         });
         let numbers = numbers.await?;
-        let signed = Revision { approval: Some((approval.clone(), editor.clone())), ..current }.json()?;
+        let signed = to_json(&Revision { approval: Some((approval.clone(), editor.clone())), ..current })?;
         let mut db = context.store.write().await?;
         if cases::replace_current(&mut db, &job, &signed).await? {
             cases::keep_approved(&mut db, &job.id, number, &numbers).await?;

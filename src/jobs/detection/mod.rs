@@ -23,6 +23,7 @@ use crate::error::{Error, Result};
 use crate::geometry::Spacing;
 use crate::imaging::{self, Film};
 use crate::landmarks::Tracing;
+use crate::store::challenges::from_json;
 use crate::store::inputs::{self, Input};
 use crate::store::jobs::Job;
 use crate::store::{cases, landmarks};
@@ -85,7 +86,7 @@ impl Kind for Detect {
 
 impl Options {
     fn of(job: &Job) -> Result<Self> {
-        serde_json::from_str(&job.options).map_err(Error::internal)
+        from_json(&job.options)
     }
 
     fn first_revision(&self, mut detection: Detection, film: &Film) -> Result<Revision> {

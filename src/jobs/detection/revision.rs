@@ -9,6 +9,7 @@ use crate::error::{Code, Error, Result};
 use crate::geometry::Spacing;
 use crate::imaging::SpacingSource;
 use crate::jobs::{Context, Kind};
+use crate::store::challenges::from_json;
 use crate::store::jobs::{self, Job};
 use crate::store::{Store, cases, landmarks, now};
 use crate::tasks::detect::Detection;
@@ -55,8 +56,9 @@ pub async fn history(context: &Context, job: &Job) -> Result<Vec<RevisionView>> 
         let (approval, approved_with) = approval.unzip();
         RevisionView { revision: number, created_at, editor, change, approval, approved_with }
     };
-    let all =
-        move || earlier.iter().map(|json| Revision::parse(json)).chain([Ok(last)]).map(|r| r.map(&view)).collect();
+    let all = move || {
+        earlier.iter().map(|json| from_json::<Revision>(json)).chain([Ok(last)]).map(|r| r.map(&view)).collect()
+    };
     context.interactive.run(all).await
 }
 
@@ -85,7 +87,7 @@ impl Revision {
         let conflict = |detail: String| Err(Error::new(Code::Conflict, detail));
         match (&job.result, job.failure()) {
             _ if job.kind != Detect::NAME => Err(jobs::not_found()),
-            (Some(json), _) => Self::parse(json),
+            (Some(json), _) => from_json(json),
             (None, Some(error)) => conflict(format!("the job has no landmarks, since {}", error.detail)),
             (None, None) => conflict(format!("the job is still {}: wait for it with ?wait=30", job.status.name())),
         }
@@ -97,18 +99,10 @@ impl Revision {
         if let Some(number) = number.filter(|&number| number != revision.number) {
             let none = || Error::new(Code::NotFound, format!("the revisions run from 0 to {}", revision.number));
             let found = cases::earlier(store, &job.id, number..number.saturating_add(1)).await?;
-            revision = Self::parse(found.first().ok_or_else(none)?)?;
+            revision = from_json(found.first().ok_or_else(none)?)?;
         }
         revision.detection.landmarks = landmarks::load(&store.reader, &job.id, revision.number).await?;
         Ok(revision)
-    }
-
-    pub(super) fn json(&self) -> Result<String> {
-        serde_json::to_string(self).map_err(Error::internal)
-    }
-
-    fn parse(json: &str) -> Result<Self> {
-        serde_json::from_str(json).map_err(Error::internal)
     }
 }
 
