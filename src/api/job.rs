@@ -1,13 +1,13 @@
-//! A job as callers see it, and the answers of the routes that start one or wait for one.
+//! A job as callers see it, and the answers of the routes that start one, wait for one or give its files.
 
 use std::time::Duration;
 
 use axum::Json;
 use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
-use axum::http::header::LOCATION;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, ETAG, LOCATION};
 use axum::http::request::Parts;
-use axum::response::{IntoResponse, Response};
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -16,7 +16,7 @@ use utoipa::{IntoParams, IntoResponses, ToSchema};
 use super::form::{Field, Form};
 use super::{App, Problem};
 use crate::error::{Code, Error, Result};
-use crate::jobs::detection::Case;
+use crate::jobs::detection::{self, Case};
 use crate::jobs::submission::SubmissionReport;
 use crate::jobs::{self, Kind, Submission, scoring};
 use crate::store::jobs::{Job, Status};
@@ -41,8 +41,21 @@ pub async fn submit<K: Kind>(
 pub async fn read(app: &App, job: Job, wait: Wait) -> Result<Response> {
     match wait.patience()? {
         Some(patience) => outcome(app, app.queue.wait(&job.id, patience).await?).await,
-        None => Ok(Json(JobView::load(app, job).await?).into_response()),
+        None => answer(app, job).await,
     }
+}
+
+/// The job with its result. A detection's revision goes in `ETag`, for `If-Match`.
+pub async fn answer(app: &App, job: Job) -> Result<Response> {
+    let etag = AppendHeaders(detection::current_number(&job).map(|number| (ETAG, format!("\"{number}\""))));
+    let view = JobView { result: jobs::result(app, &job).await?, ..JobView::without_result(job) };
+    Ok((etag, Json(view)).into_response())
+}
+
+/// The file is named by the job, so that no header holds anything of the patient.
+pub fn file(job: &Job, name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
+    let disposition = format!("inline; filename=\"{}-{name}\"", job.id);
+    ([(CONTENT_TYPE, media_type), (CONTENT_DISPOSITION, &disposition)], bytes).into_response()
 }
 
 async fn outcome(app: &App, job: Job) -> Result<Response> {
@@ -51,7 +64,7 @@ async fn outcome(app: &App, job: Job) -> Result<Response> {
         return Ok((location, Problem::of_job(error, &job.id)).into_response());
     }
     let status = if job.status.is_finished() { StatusCode::OK } else { StatusCode::ACCEPTED };
-    Ok((status, location, Json(JobView::load(app, job).await?)).into_response())
+    Ok((status, location, answer(app, job).await?).into_response())
 }
 
 #[derive(Serialize, ToSchema)]
@@ -81,10 +94,6 @@ pub struct JobView {
 }
 
 impl JobView {
-    pub async fn load(app: &App, job: Job) -> Result<Self> {
-        Ok(Self { result: jobs::result(app, &job).await?, ..Self::without_result(job) })
-    }
-
     pub fn without_result(job: Job) -> Self {
         Self {
             error: job.failure().map(|error| Problem::of_job(error, &job.id)),

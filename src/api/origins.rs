@@ -20,11 +20,12 @@ pub fn allow(router: Router<App>, settings: &Settings) -> Router<App> {
     if origins.is_empty() {
         return router;
     }
+    let [allow_edit, request_id] = ["allow-edit", "x-request-id"].map(HeaderName::from_static);
     let cors = CorsLayer::new()
         .allow_origin(origins)
         .allow_methods([Method::GET, Method::POST, Method::PATCH, Method::DELETE])
         .allow_headers([AUTHORIZATION, CONTENT_TYPE, IF_MATCH, HeaderName::from_static("idempotency-key")])
-        .expose_headers([CONTENT_DISPOSITION, ETAG, LOCATION, RETRY_AFTER, HeaderName::from_static("x-request-id")])
+        .expose_headers([CONTENT_DISPOSITION, ETAG, LOCATION, RETRY_AFTER, allow_edit, request_id])
         .max_age(Duration::from_secs(600));
     router.layer(cors)
 }

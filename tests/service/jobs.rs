@@ -71,3 +71,14 @@ fn simultaneous_uploads_cant_overfill_the_queue() {
     server.delete(accepted[0].header("location"));
     submit(&server, &film_form());
 }
+
+#[test]
+fn a_film_that_ends_during_the_wait_comes_with_its_revision() {
+    let server = Server::with(NO_WORKERS);
+    let job = submit(&server, &film_form());
+    std::thread::scope(|scope| {
+        let waiting = scope.spawn(|| server.get(&format!("{job}?wait=60")));
+        let _worker = Server::worker(&server.storage, &[]);
+        assert_eq!(waiting.join().unwrap().header("etag"), "\"0\"");
+    });
+}

@@ -4,10 +4,9 @@ use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::detections::file;
 use crate::api::App;
 use crate::api::form::{Field, FileBytes, Form};
-use crate::api::job::{self, IdempotencyKey, Started, Wait};
+use crate::api::job::{self, IdempotencyKey, Started, Wait, file};
 use crate::auth::Caller;
 use crate::correspond::Method;
 use crate::error::{Code, Error, Result};

@@ -1,13 +1,12 @@
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
-use axum::response::IntoResponse;
+use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::detections::etag;
 use crate::api::App;
 use crate::api::job::{self, JobView, Wait};
 use crate::auth::Caller;
@@ -64,9 +63,8 @@ async fn get_job(
     caller: Caller,
     Path(id): Path<String>,
     Query(wait): Query<Wait>,
-) -> Result<impl IntoResponse> {
-    let job = caller.job(&app.store, &id).await?;
-    Ok((etag(&job), job::read(&app, job, wait).await?))
+) -> Result<Response> {
+    job::read(&app, caller.job(&app.store, &id).await?, wait).await
 }
 
 /// Erase a job

@@ -6,10 +6,9 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::detections::file;
 use crate::api::App;
 use crate::api::access::own_detection;
-use crate::api::job::{self, IdempotencyKey, Started, Wait};
+use crate::api::job::{self, IdempotencyKey, Started, Wait, file};
 use crate::auth::Caller;
 use crate::error::{Code, Error, Result};
 use crate::jobs::Submission;

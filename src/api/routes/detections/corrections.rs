@@ -10,10 +10,10 @@ use utoipa::{IntoParams, IntoResponses, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::{FilmParams, answer};
+use super::FilmParams;
 use crate::api::App;
 use crate::api::access::Access;
-use crate::api::job::JobView;
+use crate::api::job::{JobView, answer};
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Point, Spacing};
 use crate::jobs::detection::{self, Change};

@@ -1,6 +1,6 @@
 use axum::body::Body;
 use axum::extract::{Query, State};
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE};
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use bytes::BytesMut;
 use serde::Deserialize;
@@ -12,6 +12,7 @@ use utoipa_axum::routes;
 use super::FilmParams;
 use crate::api::App;
 use crate::api::access::Access;
+use crate::api::job::file;
 use crate::auth::Caller;
 use crate::error::{Error, Result};
 use crate::imaging::{Grey, encode_png};
@@ -144,12 +145,6 @@ async fn draw(
 ) -> Result<Vec<u8>> {
     let case = detection::load(app, job, query.revision, Ok).await?;
     detection::with_film(app, job, move |film| work(case, &film.grey, query.analysis.as_deref())).await
-}
-
-/// The file is named by the job, so that no header holds anything of the patient.
-pub fn file(job: &Job, name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
-    let disposition = format!("inline; filename=\"{}-{name}\"", job.id);
-    ([(CONTENT_TYPE, media_type), (CONTENT_DISPOSITION, &disposition)], bytes).into_response()
 }
 
 fn image_name(job: &Job) -> String {

@@ -6,20 +6,12 @@ mod links;
 mod revisions;
 mod upload;
 
-use axum::Json;
-use axum::http::header::ETAG;
-use axum::response::{AppendHeaders, IntoResponse, Response};
 use utoipa::openapi::Required;
 use utoipa::openapi::path::{Parameter, ParameterBuilder, ParameterIn};
 use utoipa::{IntoParams, PartialSchema};
 use utoipa_axum::router::OpenApiRouter;
 
-pub use self::downloads::file;
 use crate::api::App;
-use crate::api::job::JobView;
-use crate::error::Result;
-use crate::jobs::detection;
-use crate::store::jobs::Job;
 
 pub fn routes() -> OpenApiRouter<App> {
     upload::routes()
@@ -27,15 +19,6 @@ pub fn routes() -> OpenApiRouter<App> {
         .merge(revisions::routes())
         .merge(downloads::routes())
         .merge(links::routes())
-}
-
-/// The header that `If-Match` answers to, if the job has a revision.
-pub fn etag(job: &Job) -> AppendHeaders<Option<(axum::http::HeaderName, String)>> {
-    AppendHeaders(detection::current_number(job).map(|number| (ETAG, format!("\"{number}\""))))
-}
-
-async fn answer(app: &App, job: Job) -> Result<Response> {
-    Ok((etag(&job), Json(JobView::load(app, job).await?)).into_response())
 }
 
 /// What `Access` reads, for the OpenAPI document.

@@ -7,11 +7,11 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+use super::FilmParams;
 use super::corrections::{Changed, IfMatch, change};
-use super::{FilmParams, answer};
 use crate::api::App;
 use crate::api::access::Access;
-use crate::api::job::JobView;
+use crate::api::job::{JobView, answer};
 use crate::error::{Error, Result};
 use crate::jobs::detection::{self, Case, Change, RevisionView};
 
