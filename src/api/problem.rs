@@ -73,15 +73,19 @@ pub async fn from_rejection(response: Response) -> Response {
     }
     let (mut parts, body) = response.into_parts();
     let text = String::from_utf8_lossy(&to_bytes(body, 1 << 16).await.unwrap_or_default()).into_owned();
-    let error = match parts.status.as_u16() {
+    let mut problem = rejection(parts.status, text).into_response();
+    problem.headers_mut().extend(parts.headers.remove(ALLOW).map(|methods| (ALLOW, methods)));
+    problem
+}
+
+/// Our error for one of axum's.
+pub fn rejection(status: StatusCode, text: String) -> Error {
+    match status.as_u16() {
         404 => Error::new(Code::NotFound, "there is no such route: /docs lists them"),
         405 => Error::new(Code::MethodNotAllowed, "the route takes only the methods in the Allow header"),
         413 => Error::new(Code::TooLarge, "the body is larger than the 2 MB that a route without files takes"),
         422 => Error::new(Code::InvalidField, text),
         ..500 => Error::new(Code::BadRequest, text),
         _ => Error::internal(text),
-    };
-    let mut problem = error.into_response();
-    problem.headers_mut().extend(parts.headers.remove(ALLOW).map(|methods| (ALLOW, methods)));
-    problem
+    }
 }

@@ -1,5 +1,7 @@
 use std::io::Read;
 
+use serde_json::json;
+
 use crate::support::server::{Form, Server};
 use crate::{NO_WORKERS, film, film_form, listed};
 
@@ -73,6 +75,18 @@ fn the_frameworks_own_errors_are_problems_too() {
     let reply = server.get("/v1/detections");
     reply.problem(405, "method_not_allowed");
     assert_eq!(reply.header("allow"), "POST");
+}
+
+#[test]
+fn json_past_its_limit_is_too_large() {
+    let server = Server::with(NO_WORKERS);
+    let admin = server.client("admin", "admin-a");
+    admin.json("POST", "/v1/challenges", &json!({"slug": "demo", "title": "Demo"})).json(201);
+    let truth = Form::new().file("truth", "truth.csv", std::fs::read("examples/average.csv").unwrap());
+    admin.post("/v1/challenges/demo/phases", &truth.text("spacing_mm", "0.2").text("slug", "one")).json(201);
+    for path in ["/v1/challenges/demo", "/v1/challenges/demo/phases/one"] {
+        admin.json("PATCH", path, &json!({"title": "x".repeat(2 << 20)})).problem(413, "too_large");
+    }
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use axum::body::to_bytes;
-use axum::extract::{Query, Request};
+use axum::body::Bytes;
+use axum::extract::{FromRequest, Query, Request};
 use axum::http::header::CONTENT_TYPE;
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 use crate::api::App;
 use crate::api::form::{Field, FileBytes, Form};
 use crate::api::job::Wait;
+use crate::api::problem::rejection;
 use crate::challenge::{Changes, Counts, NewTruth, Phase, Rules, Visibility};
 use crate::error::{Code, Error, Result};
 use crate::jobs::scoring::{SPACING, TRUTH, named_bytes, read_spacings};
@@ -42,8 +43,7 @@ impl PhaseRequest {
             let mut form = Form::read(app, request, &FIELDS).await?;
             (rules(&mut form), form.files(TRUTH), form.files(SPACING).pop(), Wait::from_form(&mut form)?)
         } else {
-            let wait =
-                Query::try_from_uri(request.uri()).map_err(|cause| Error::new(Code::BadRequest, cause.body_text()));
+            let wait = Query::try_from_uri(request.uri()).map_err(|cause| rejection(cause.status(), cause.body_text()));
             let (rules, spacing) = json_fields(request).await?;
             (rules, Vec::new(), spacing, wait?.0)
         };
@@ -64,10 +64,11 @@ fn rules(form: &mut Form) -> Changes {
 }
 
 async fn json_fields(request: Request) -> Result<(Changes, Option<Input>)> {
-    let cure = "send a JSON object of up to 2 MB, as `curl --json` does, or a form, as `curl -F` does";
-    let refusal = |cause: String| Error::new(Code::BadRequest, format!("the body can't be read ({cause}): {cure}"));
-    let body = to_bytes(request.into_body(), 2 << 20).await.map_err(|cause| refusal(cause.to_string()))?;
-    let object: Map<String, Value> = serde_json::from_slice(&body).map_err(|cause| refusal(cause.to_string()))?;
+    let cure = "send a JSON object, as `curl --json` does, or a form, as `curl -F` does";
+    let refusal =
+        |cause: serde_json::Error| Error::new(Code::BadRequest, format!("the body can't be read ({cause}): {cure}"));
+    let body = Bytes::from_request(request, &()).await.map_err(|cause| rejection(cause.status(), cause.body_text()))?;
+    let object: Map<String, Value> = serde_json::from_slice(&body).map_err(refusal)?;
     let (mut rules, mut spacing) = (Changes::new(), None);
     for (name, value) in object {
         let text = match value {

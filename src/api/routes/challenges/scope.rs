@@ -6,9 +6,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
 
+use crate::api::problem::rejection;
 use crate::api::{App, Bearer};
 use crate::challenge::{Phase, Viewer};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::store::challenges::{self, Challenge};
 
 pub struct Scope {
@@ -75,5 +76,5 @@ impl PhaseScope {
 
 async fn path<T: DeserializeOwned + Send>(parts: &mut Parts) -> Result<T> {
     let found = Path::<T>::from_request_parts(parts, &()).await;
-    Ok(found.map_err(|rejection| Error::new(Code::BadRequest, rejection.body_text()))?.0)
+    Ok(found.map_err(|cause| rejection(cause.status(), cause.body_text()))?.0)
 }
