@@ -2,12 +2,15 @@
 
 use std::net::SocketAddr;
 use std::num::NonZeroU32;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use config::{Config, Environment, File, FileFormat};
 use serde::{Deserialize, Deserializer};
 
 use crate::error::{Code, Error, Result};
+
+pub const RULER_PITCHES_MM: RangeInclusive<f64> = 0.5..=20.0;
 
 /// `config/default.toml` says what each one means.
 /// It has no `Debug`, since it holds passwords.
@@ -83,7 +86,7 @@ impl Settings {
             .build()
             .and_then(Config::try_deserialize)
             .map_err(refusal)?;
-        if settings.ruler_pitch_mm.is_some_and(|pitch| !(0.5..=20.0).contains(&pitch)) {
+        if settings.ruler_pitch_mm.is_some_and(|pitch| !RULER_PITCHES_MM.contains(&pitch)) {
             return Err(refusal("`ruler_pitch_mm` must be from 0.5 to 20"));
         }
         if settings.retention_days.is_some_and(|days| !(days > 0.0 && days.is_finite())) {

@@ -13,6 +13,7 @@ use crate::error::{Code, Error, Result};
 use crate::geometry::{Point, Spacing};
 use crate::landmarks::{self, Format, Spacings};
 use crate::model::Model;
+use crate::settings::RULER_PITCHES_MM;
 use crate::simd::Simd;
 use crate::tasks::detect::{self, DetectOptions, score_maps};
 use crate::tasks::measure::{self, Measured};
@@ -26,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "MM")]
     spacing: Option<String>,
     /// The distance between the marks of a ruler that doesn't show it
-    #[arg(long, value_name = "MM")]
+    #[arg(long, value_name = "MM", value_parser = ruler_pitch)]
     ruler_pitch: Option<f64>,
     /// A model from `sella train` [default: the built-in one]
     #[arg(long, value_name = "FILE")]
@@ -56,6 +57,10 @@ fn output(name: &str) -> Result<Output, String> {
         true => Ok(Output::Results),
         false => Format::from_str(name, true).map(Output::Landmarks).map_err(|_| "see --help for the formats".into()),
     }
+}
+
+fn ruler_pitch(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|mm| RULER_PITCHES_MM.contains(mm)).ok_or("give millimetres from 0.5 to 20")
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -150,4 +155,15 @@ fn film_paths(arguments: &[PathBuf]) -> Result<Vec<PathBuf>> {
         paths.extend(found);
     }
     Ok(paths)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ruler_pitch;
+
+    #[test]
+    fn a_pitch_that_no_ruler_has_is_refused() {
+        assert_eq!(ruler_pitch("10"), Ok(10.0));
+        assert!(["0", "0.4", "21", "NaN"].into_iter().all(|text| ruler_pitch(text).is_err()));
+    }
 }

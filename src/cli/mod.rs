@@ -98,7 +98,10 @@ fn write_file(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 
 /// Unlike `print!`, this doesn't panic when the reader has gone, as `head` does.
 fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
-    std::io::stdout().write_all(bytes.as_ref()).map_err(|cause| Error::file(Path::new("standard output"), cause))
+    let mut out = std::io::stdout();
+    out.write_all(bytes.as_ref())
+        .and_then(|()| out.flush())
+        .map_err(|cause| Error::file(Path::new("standard output"), cause))
 }
 
 fn print_json(value: &impl serde::Serialize) -> Result<()> {
