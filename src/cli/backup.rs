@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use super::place::{Place, block_on, require_storage};
 use super::print_json;
-use super::serve::{Place, block_on, require_storage};
 use crate::error::Result;
 use crate::store::Store;
 use crate::store::backup::{self, Copied};

@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::measure::{ClinicArgs, spacing_of};
+use super::clinic::{ClinicArgs, spacing_of};
 use super::{print, print_json, report, use_threads, write_file};
 use crate::analysis::Analyses;
 use crate::error::{Code, Error, Result};

@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 
+use super::place::{Place, block_on, require_storage};
 use super::print;
-use super::serve::{Place, block_on, require_storage};
 use crate::auth;
 use crate::error::{Code, Error, Result};
 use crate::store::Store;

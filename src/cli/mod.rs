@@ -1,11 +1,12 @@
 //! The subcommands. Results go to standard output; progress and errors go to standard error.
 
 mod backup;
+mod clinic;
 mod correspond;
 mod detect;
 mod key;
 mod measure;
-mod openapi;
+mod place;
 mod rerun;
 mod score;
 mod serve;
@@ -34,7 +35,7 @@ pub fn run() -> ExitCode {
         Command::Rerun(args) => rerun::run(args),
         Command::Match(args) => correspond::run(args),
         Command::Study(args) => study::run(args),
-        Command::Openapi(args) => openapi::run(args),
+        Command::Openapi => crate::api::openapi_yaml().and_then(print),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -73,7 +74,7 @@ enum Command {
     /// Compare the matching methods on a folder of images
     Study(study::Args),
     /// Print the OpenAPI description of the service
-    Openapi(openapi::Args),
+    Openapi,
 }
 
 /// Sizes the pool on which all parallel work runs, the calling thread included.

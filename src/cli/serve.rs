@@ -1,13 +1,15 @@
+//! `sella serve` and `sella worker`.
+
 use std::io::IsTerminal;
 use std::net::{SocketAddr, ToSocketAddrs};
-use std::path::PathBuf;
 
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use super::place::{Place, block_on, require_storage};
 use crate::api;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::settings::{LogFormat, LogLevel, Settings};
 
 #[derive(clap::Args)]
@@ -28,17 +30,6 @@ pub struct WorkerArgs {
     place: Place,
 }
 
-/// Where a server's settings and data are.
-#[derive(clap::Args)]
-pub struct Place {
-    /// Folder of the database and the uploads [default: ./sella-data]
-    #[arg(long, value_name = "DIR", global = true)]
-    data_dir: Option<PathBuf>,
-    /// Settings in TOML; SELLA_* variables override them
-    #[arg(long, value_name = "FILE", global = true)]
-    config: Option<PathBuf>,
-}
-
 pub fn run(args: Args) -> Result<()> {
     let mut settings = args.place.settings()?;
     settings.listen = args.listen.unwrap_or(settings.listen);
@@ -51,29 +42,6 @@ pub fn work(args: WorkerArgs) -> Result<()> {
     require_storage(&settings)?;
     start_log(&settings);
     block_on(api::work(settings, args.listen))
-}
-
-/// For a command that would be no use on a new data folder.
-pub fn require_storage(settings: &Settings) -> Result<()> {
-    if settings.database_url.is_none() && !settings.data_dir.join("sella.db").exists() {
-        let cause = "there is no such data folder: give the server's with --data-dir, or its settings with --config";
-        return Err(Error::file(&settings.data_dir, cause));
-    }
-    Ok(())
-}
-
-impl Place {
-    pub fn settings(self) -> Result<Settings> {
-        let settings = Settings::load(self.config.as_deref())?;
-        Ok(Settings { data_dir: self.data_dir.unwrap_or(settings.data_dir), ..settings })
-    }
-}
-
-/// These threads only move bytes, so two serve any number of cores.
-pub fn block_on(work: impl Future<Output = Result<()>>) -> Result<()> {
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(2).max_blocking_threads(16).enable_all().build();
-    runtime.map_err(Error::internal)?.block_on(work)
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {

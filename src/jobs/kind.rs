@@ -6,15 +6,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use sqlx::AnyConnection;
-use tokio::sync::Semaphore;
 
 use super::attempt::Attempt;
-use super::{KINDS, Pool};
-use crate::analysis::Analyses;
+use super::{Context, KINDS};
 use crate::error::{Error, Result};
-use crate::model::Models;
-use crate::settings::Settings;
-use crate::store::Store;
 use crate::store::inputs::Input;
 use crate::store::jobs::{Job, Status};
 
@@ -59,41 +54,6 @@ pub trait Kind: 'static {
 
 /// Raised once nobody wants the result: the job was canceled or erased, or ran out of time.
 pub type StopFlag = Arc<AtomicBool>;
-
-/// What jobs and routes work with.
-pub struct Context {
-    pub settings: Settings,
-    pub store: Store,
-    pub models: Arc<Models>,
-    pub analyses: Arc<Analyses>,
-    /// For [`Kind::run`] alone.
-    pub workers: Pool,
-    /// For short work that a request waits for, so that it never queues behind jobs.
-    pub interactive: Pool,
-    /// For pictures and reports, so that a correction never queues behind them.
-    pub drawing: Pool,
-    /// One for each of its threads.
-    pub(super) drawing_turns: Arc<Semaphore>,
-}
-
-const DRAWING_THREADS: usize = 2;
-
-impl Context {
-    pub async fn open(settings: Settings) -> Result<Self> {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let usual = Some(settings.data_dir.join("analyses")).filter(|folder| folder.exists());
-        Ok(Self {
-            analyses: Arc::new(Analyses::load(settings.analyses_dir.as_deref().or(usual.as_deref()))?),
-            store: Store::open(&settings).await?,
-            models: Arc::new(Models::open(&settings.data_dir.join("models"))?),
-            workers: Pool::for_jobs(settings.workers.map_or_else(cores, usize::from))?,
-            interactive: Pool::new("interactive", 2)?,
-            drawing: Pool::new("drawing", DRAWING_THREADS)?,
-            drawing_turns: Arc::new(Semaphore::new(DRAWING_THREADS)),
-            settings,
-        })
-    }
-}
 
 /// The result of a job that has succeeded.
 pub async fn result(context: &Context, job: &Job) -> Result<Option<Box<RawValue>>> {

@@ -2,6 +2,7 @@
 
 mod attempt;
 pub mod batch;
+mod context;
 pub mod correspondence;
 pub mod detection;
 pub mod drawing;
@@ -17,8 +18,9 @@ mod tests;
 mod upkeep;
 mod worker;
 
+pub use context::Context;
 pub use intake::Submission;
-pub use kind::{Context, Kind, StopFlag, result};
+pub use kind::{Kind, StopFlag, result};
 pub use pool::Pool;
 pub use queue::Queue;
 

@@ -1,0 +1,120 @@
+//! What `sella detect` and `sella measure` share: the patient, the analyses and the files to write.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::write_file;
+use crate::analysis::Analyses;
+use crate::error::{Code, Error, Result};
+use crate::geometry::Spacing;
+use crate::imaging::Grey;
+use crate::tasks::measure::{self, Measured, Patient, ReportDetails};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Patient, analyses and reports")]
+pub struct ClinicArgs {
+    /// For the report. Like the next four, it overrides what a DICOM film says
+    #[arg(long, value_name = "ID")]
+    patient_id: Option<String>,
+    /// For the report
+    #[arg(long, value_name = "NAME")]
+    patient_name: Option<String>,
+    /// female, male or other. With the age, it picks the norms
+    #[arg(long)]
+    sex: Option<String>,
+    /// With --taken-at, it gives the age
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    birth_date: Option<String>,
+    /// The film's date
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    taken_at: Option<String>,
+    /// A folder of your own analyses and norms
+    #[arg(long, value_name = "DIR")]
+    analyses: Option<PathBuf>,
+    /// Write each image's report, overlays and measurements into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Write only these into --out
+    #[arg(long, value_enum, value_delimiter = ',', value_name = "KINDS", requires = "out")]
+    write: Vec<Output>,
+    /// The analysis whose lines the pictures show, or all, or none [default: Steiner]
+    #[arg(long, value_name = "ANALYSIS", requires = "out")]
+    lines: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Output {
+    Pdf,
+    Png,
+    Svg,
+    Csv,
+}
+
+impl ClinicArgs {
+    pub fn analyses(&self) -> Result<Analyses> {
+        Analyses::load(self.analyses.as_deref())
+    }
+
+    /// Checks the options against the images' names, and gives each image the stem of its files.
+    pub fn prepare(&self, names: &[impl AsRef<str>]) -> Result<Vec<String>> {
+        self.patient()?;
+        if names.len() > 1 && (self.patient_id.is_some() || self.patient_name.is_some()) {
+            let cause = format!("a patient's id or name would go on all {} images: give just one", names.len());
+            return Err(Error::new(Code::InvalidField, cause));
+        }
+        let plain = |name: &str| name.replace(|c: char| !c.is_alphanumeric() && !"-. ".contains(c), "_");
+        let stem = |name: &str| plain(&Path::new(name).file_stem().unwrap_or_default().to_string_lossy());
+        let distinct = |stems: &Vec<String>| {
+            stems.iter().map(|stem| stem.to_lowercase()).collect::<HashSet<_>>().len() == stems.len()
+        };
+        // Where the stems collide, the whole paths tell the files apart, or else the images' places in the list.
+        let all = |of: &dyn Fn(usize, &str) -> String| names.iter().zip(1..).map(|(n, i)| of(i, n.as_ref())).collect();
+        let choices = [all(&|_, name| stem(name)), all(&|_, name| plain(name).trim_start_matches(['.', '_']).into())];
+        Ok(choices.into_iter().find(distinct).unwrap_or_else(|| all(&|place, name| format!("{place}-{}", stem(name)))))
+    }
+
+    pub fn patient(&self) -> Result<Patient> {
+        let values = [&self.patient_id, &self.patient_name, &self.sex, &self.birth_date, &self.taken_at];
+        let given = Patient::FIELDS.into_iter().zip(values).filter_map(|(field, text)| Some((field, text.as_deref()?)));
+        Patient::default().with(given)
+    }
+
+    /// Writes what `--out` asks for, if anything.
+    pub fn write(
+        &self,
+        stem: &str,
+        name: &str,
+        result: &Measured,
+        film: Option<&Grey>,
+        patient: &Patient,
+    ) -> Result<()> {
+        let Some(folder) = &self.out else { return Ok(()) };
+        let wanted = |output| self.write.is_empty() || self.write.contains(&output);
+        // The endings keep the files from overwriting a film or a tracing in the same folder.
+        let save = |ending: &str, bytes: Vec<u8>| write_file(&folder.join(format!("{stem}-{ending}")), bytes);
+        let lines = self.lines.as_deref();
+        if wanted(Output::Png) && (film.is_some() || !self.write.is_empty()) {
+            let film = film.ok_or_else(|| Error::new(Code::MissingField, "a PNG needs the film: give --images"))?;
+            save("overlay.png", measure::overlay_png(result, film, lines)?)?;
+        }
+        if wanted(Output::Svg) {
+            save("overlay.svg", measure::overlay_svg(result, film, lines)?.into_bytes())?;
+        }
+        if wanted(Output::Pdf) {
+            // A report is filed and passed on, so it leaves out this machine's folders.
+            let film_label = Path::new(name).file_name().map(|name| name.to_string_lossy().into_owned());
+            let details = ReportDetails { film_label, analysis: self.lines.clone(), ..ReportDetails::default() };
+            save("report.pdf", measure::report_pdf(result, film, patient, &details)?)?;
+        }
+        if wanted(Output::Csv) {
+            save("measurements.csv", measure::csv(name, result)?)?;
+        }
+        Ok(())
+    }
+}
+
+/// A table of spacings must cover every image, or a slip in a name would pass unseen.
+pub fn spacing_of(spacings: Option<&[Option<Spacing>]>, index: usize) -> Result<Option<Spacing>> {
+    let missing = || Error::new(Code::SpacingRequired, "the table of spacings has no row for it");
+    spacings.map(|each| each[index].ok_or_else(missing)).transpose()
+}

@@ -1,0 +1,45 @@
+use std::sync::Arc;
+
+use tokio::sync::Semaphore;
+
+use super::Pool;
+use crate::analysis::Analyses;
+use crate::error::Result;
+use crate::model::Models;
+use crate::settings::Settings;
+use crate::store::Store;
+
+/// What jobs and routes work with.
+pub struct Context {
+    pub settings: Settings,
+    pub store: Store,
+    pub models: Arc<Models>,
+    pub analyses: Arc<Analyses>,
+    /// For [`Kind::run`](super::Kind::run) alone.
+    pub workers: Pool,
+    /// For short work that a request waits for, so that it never queues behind jobs.
+    pub interactive: Pool,
+    /// For pictures and reports, so that a correction never queues behind them.
+    pub drawing: Pool,
+    /// One for each of its threads.
+    pub(super) drawing_turns: Arc<Semaphore>,
+}
+
+const DRAWING_THREADS: usize = 2;
+
+impl Context {
+    pub async fn open(settings: Settings) -> Result<Self> {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let usual = Some(settings.data_dir.join("analyses")).filter(|folder| folder.exists());
+        Ok(Self {
+            analyses: Arc::new(Analyses::load(settings.analyses_dir.as_deref().or(usual.as_deref()))?),
+            store: Store::open(&settings).await?,
+            models: Arc::new(Models::open(&settings.data_dir.join("models"))?),
+            workers: Pool::for_jobs(settings.workers.map_or_else(cores, usize::from))?,
+            interactive: Pool::new("interactive", 2)?,
+            drawing: Pool::new("drawing", DRAWING_THREADS)?,
+            drawing_turns: Arc::new(Semaphore::new(DRAWING_THREADS)),
+            settings,
+        })
+    }
+}
