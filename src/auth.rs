@@ -69,10 +69,8 @@ pub async fn create_key(db: &mut AnyConnection, role: Role, name: &str) -> Resul
     if !(1..=100).contains(&name.chars().count()) || name.contains(char::is_control) {
         return Err(Error::new(Code::InvalidField, "a key's name must be one line of 1 to 100 characters"));
     }
-    let mut random = [0; 30];
-    getrandom::fill(&mut random).map_err(Error::internal)?;
-    let key = Key { id: hex::encode(&random[..6]), role, name: name.into(), created_at: now(), revoked_at: None };
-    let secret = format!("sella_{}_{}", key.id, hex::encode(&random[6..]));
+    let key = Key { id: hex::encode(random::<6>()?), role, name: name.into(), created_at: now(), revoked_at: None };
+    let secret = format!("sella_{}_{}", key.id, new_secret()?);
     keys::insert(db, &key, &hash(&secret)).await?;
     Ok((key, secret))
 }
@@ -86,7 +84,18 @@ pub fn unauthorized(cause: &str) -> Error {
     Error::new(Code::Unauthorized, format!("{cause}: {cure}"))
 }
 
+/// Of a key or a link.
+pub fn new_secret() -> Result<String> {
+    random::<24>().map(hex::encode)
+}
+
 /// A secret has 192 random bits, so it needs no salt and no slow hash.
-fn hash(secret: &str) -> String {
+pub fn hash(secret: &str) -> String {
     hex::encode(Sha256::digest(secret))
+}
+
+pub fn random<const BYTES: usize>() -> Result<[u8; BYTES]> {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes).map_err(Error::internal)?;
+    Ok(bytes)
 }

@@ -4,10 +4,9 @@ use axum::extract::{FromRequestParts, Query, RawPathParams};
 use axum::http::Uri;
 use axum::http::request::Parts;
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
 use super::App;
-use crate::auth::Caller;
+use crate::auth::{self, Caller};
 use crate::error::{Code, Error, Result};
 use crate::jobs::Kind;
 use crate::jobs::detection::{Detect, Editor};
@@ -34,7 +33,7 @@ impl FromRequestParts<App> for Access {
         };
         let dead =
             || Error::new(Code::Unauthorized, "the link has expired, or is not for this film: ask for a new one");
-        let link = links::find_live(&app.store, &hash(&token), id).await?.ok_or_else(dead)?;
+        let link = links::find_live(&app.store, &auth::hash(&token), id).await?.ok_or_else(dead)?;
         if !link.can_edit && !parts.method.is_safe() {
             return Err(Error::new(Code::Forbidden, "this link only shows the film: ask for one that can edit"));
         }
@@ -57,16 +56,4 @@ pub fn link_token(uri: &Uri) -> Option<String> {
         token: String,
     }
     Query::<Token>::try_from_uri(uri).ok().map(|query| query.0.token)
-}
-
-/// A token of 192 random bits, and the hash under which it is stored.
-pub fn new_token() -> Result<(String, String)> {
-    let mut random = [0; 24];
-    getrandom::fill(&mut random).map_err(Error::internal)?;
-    let token = hex::encode(random);
-    Ok((token.clone(), hash(&token)))
-}
-
-fn hash(token: &str) -> String {
-    hex::encode(Sha256::digest(token))
 }

@@ -2,14 +2,13 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
+use crate::auth;
 use crate::error::{Error, Result};
 
 const PREFIX: &str = "whsec_";
 
 pub fn new_secret() -> Result<String> {
-    let mut random = [0; 32];
-    getrandom::fill(&mut random).map_err(Error::internal)?;
-    Ok(format!("{PREFIX}{}", BASE64_STANDARD.encode(random)))
+    Ok(format!("{PREFIX}{}", BASE64_STANDARD.encode(auth::random::<32>()?)))
 }
 
 /// The value of the `webhook-signature` header.

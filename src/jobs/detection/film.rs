@@ -8,10 +8,6 @@ use crate::jobs::{Context, Kind};
 use crate::store::inputs;
 use crate::store::jobs::{self, Job};
 
-pub async fn film(context: &Context, job: &Job) -> Result<Film> {
-    with_film(context, job, Ok).await
-}
-
 /// Runs `work` on the threads that draw.
 pub async fn with_film<T: Send + 'static>(
     context: &Context,

@@ -15,7 +15,7 @@ use sqlx::AnyConnection;
 pub use self::case::{Case, CaseSummary, current, load};
 pub use self::change::{Change, Editor, approve, change, preview};
 pub use self::export::training_set;
-pub use self::film::{film, with_film};
+pub use self::film::with_film;
 use self::revision::Revision;
 pub use self::revision::{RevisionView, current_number, history};
 use super::{Context, Kind, StopFlag, stage_ended};

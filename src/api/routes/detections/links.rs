@@ -7,9 +7,10 @@ use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::api::access::{new_token, own_detection};
+use crate::api::access::own_detection;
+use crate::api::job::time;
 use crate::api::{App, Bearer};
-use crate::auth::Caller;
+use crate::auth::{self, Caller};
 use crate::error::{Code, Error, Result};
 use crate::store::cases::links::{self, NewLink};
 use crate::store::now;
@@ -39,13 +40,13 @@ async fn create_link(
         return Err(Error::new(Code::InvalidField, format!("expires_in_s: give 1 to {MAX_SECONDS}, which is 30 days")));
     }
     let id = own_detection(&app, &caller, &id).await?.id;
-    let ((token, hash), expires_at) = (new_token()?, now() + i64::from(expires_in_s) * 1000);
-    let key_id = key.as_ref().map(|key| key.id.as_str());
+    let (token, expires_at) = (auth::new_secret()?, now() + i64::from(expires_in_s) * 1000);
+    let (hash, key_id) = (auth::hash(&token), key.as_ref().map(|key| key.id.as_str()));
     links::insert(&app.store, NewLink { hash: &hash, job_id: &id, key_id, can_edit: edit, expires_at }).await?;
 
     let path = |file: &str| format!("/v1/detections/{id}/{file}?token={token}");
     let link = FilmLink {
-        expires_at: Timestamp::from_millisecond(expires_at).map_err(Error::internal)?,
+        expires_at: time(expires_at),
         edit,
         editor: format!("/#film={id}&token={token}"),
         image_png: path("image.png"),
