@@ -11,6 +11,7 @@ pub mod pixels;
 mod registration;
 pub mod significance;
 mod stop;
+pub mod subtraction;
 pub mod warp;
 
 pub use matching::{Found, Matching, Problem, Status, shows};

@@ -2,7 +2,7 @@ use super::pixels::{Plane, canny, enlarging, field_of_view};
 use crate::geometry::{Affine, Point};
 use crate::imaging::Grey;
 
-/// The moving image laid over the reference, and what can be measured or drawn from the two.
+/// The moving image laid over the reference, and what can be measured from the two.
 pub struct Registration {
     reference: Plane,
     /// Negative where the moving image doesn't reach.
@@ -13,9 +13,7 @@ pub struct Registration {
 impl Registration {
     /// `transform` takes the reference's pixels to the moving image's. Both are reduced by `factor` first.
     pub fn new(reference: &Grey, moving: &Grey, transform: impl Fn(Point) -> Point, factor: f64) -> Self {
-        let centre = Point::new(reference.width() as f64, reference.height() as f64) / 2.0;
-        let slope = |step: Point| transform(centre + step) - transform(centre);
-        let zoom = Affine { x: slope(Point::new(1.0, 0.0)), y: slope(Point::new(0.0, 1.0)), shift: centre }.scale();
+        let zoom = zoom(reference, &transform);
         // A much finer moving image is reduced too, or sampling it would alias.
         let moving_factor = if zoom > 1.5 { factor * zoom } else { factor };
         let (to_full, to_small) = (enlarging(factor), enlarging(moving_factor).inverse());
@@ -23,28 +21,6 @@ impl Registration {
         let source = |point| to_small.apply(transform(to_full.apply(point)));
         let laid = Plane::of(moving, moving_factor).warped(reference.width, reference.height, -1.0, source);
         Self { reference, laid, factor }
-    }
-
-    /// Black where the moving image doesn't reach.
-    pub fn image(&self) -> Grey {
-        self.laid.to_grey()
-    }
-
-    /// The absolute difference, once the exposures are matched: black where nothing changed.
-    pub fn difference(&self) -> Grey {
-        self.changes(f32::abs)
-    }
-
-    /// The same with its sign: mid-grey where nothing changed, lighter where the moving image is lighter.
-    pub fn subtraction(&self) -> Grey {
-        self.changes(|change| 128.0 + change)
-    }
-
-    /// The reference's Canny edges and their width, in full-size pixels.
-    pub fn reference_edges(&self) -> (Vec<Point>, f64) {
-        let edges = canny(&self.reference, &self.reference.clone().map(|_| 1.0));
-        let edges = (0..edges.len()).filter(|&index| edges[index]);
-        (edges.map(|index| enlarging(self.factor).apply(self.reference.position(index))).collect(), self.factor)
     }
 
     /// Equation 9, in full-size pixels: from each edge of the reference to the nearest one of the laid image.
@@ -93,11 +69,13 @@ impl Registration {
         let information = entropy(&ours) + entropy(&theirs) - entropy(&joint);
         (information > 1e-9).then(|| 1.0 / information)
     }
+}
 
-    fn changes(&self, shade: impl Fn(f32) -> f32) -> Grey {
-        let laid = self.laid.clone().exposed_as(&self.reference);
-        laid.with(&self.reference, |laid, own| shade(if laid < 0.0 { 0.0 } else { laid - own })).to_grey()
-    }
+/// How many of the moving image's pixels one of the reference's is wide, at its centre.
+pub(super) fn zoom(reference: &Grey, transform: impl Fn(Point) -> Point) -> f64 {
+    let centre = Point::new(reference.width() as f64, reference.height() as f64) / 2.0;
+    let slope = |step: Point| transform(centre + step) - transform(centre);
+    Affine { x: slope(Point::new(1.0, 0.0)), y: slope(Point::new(0.0, 1.0)), shift: centre }.scale()
 }
 
 #[cfg(test)]
@@ -115,13 +93,5 @@ mod tests {
         let aligned = Registration::new(&stripes(0, 40, 200), &stripes(0, 10, 90), |point| point, 1.0);
         assert_eq!(aligned.inverse_mutual_information(), Some(1.0), "two equally common levels share one bit");
         assert!(apart.inverse_mutual_information().unwrap() > 2.0);
-    }
-
-    #[test]
-    fn exposure_alone_leaves_no_difference() {
-        let shift = |point| point + Point::new(3.0, 0.0);
-        let registration = Registration::new(&stripes(0, 40, 200), &stripes(3, 10, 90), shift, 1.0);
-        assert!(registration.difference().pixels().iter().all(|&value| value == 0));
-        assert!(registration.subtraction().pixels().iter().all(|&value| value == 128));
     }
 }

@@ -1,5 +1,6 @@
 //! Bytes to a grey film with its spacing; pyramids, warps and feature channels.
 
+mod bend;
 pub(crate) mod channels;
 mod decode;
 mod gather;
@@ -10,10 +11,11 @@ mod pyramid;
 mod scale;
 mod warp;
 
+pub use bend::Bent;
 pub use channels::Channels;
 pub use decode::*;
 pub use grey::Grey;
 pub use patch::{Patch, Placement};
-pub use plane::{Plane, enlarging, weighted_sums};
+pub use plane::{Plane, enlarging, matching_levels, weighted_sums};
 pub use pyramid::Pyramid;
 pub use scale::*;

@@ -2,15 +2,14 @@
 
 use std::sync::{Arc, LazyLock};
 
-use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{ExtendedColorType, ImageEncoder, Rgb, RgbImage};
+use image::RgbImage;
 use maud::{Markup, html};
-use resvg::tiny_skia::{IntSize, Pixmap, Transform};
+use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{self, fontdb};
 
 use super::text;
 use crate::error::{Error, Result};
-use crate::imaging::Grey;
+use crate::imaging::{Grey, encode_colour_png};
 
 /// A whole SVG file, which can also stand inside a web page.
 pub fn document(width: f64, height: f64, body: Markup) -> String {
@@ -26,21 +25,22 @@ pub fn document(width: f64, height: f64, body: Markup) -> String {
 pub fn to_png(svg: &str, scale: f32) -> Result<Vec<u8>> {
     let tree = parse(svg)?;
     let size = tree.size().to_int_size().scale_by(scale).ok_or_else(no_area)?;
-    draw(&tree, vec![255; size.width() as usize * size.height() as usize * 4], size)
+    draw(&tree, [size.width(), size.height()], |_, row| row.fill([255; 3]))
 }
 
 /// Draws on a film, stretching the picture to cover it.
 pub fn to_png_over(svg: &str, film: &Grey) -> Result<Vec<u8>> {
-    let size = IntSize::from_wh(film.width() as u32, film.height() as u32).ok_or_else(no_area)?;
-    let backdrop: Vec<[u8; 4]> = film.pixels().iter().map(|&grey| [grey, grey, grey, 255]).collect();
-    draw(&parse(svg)?, backdrop.into_flattened(), size)
+    draw(&parse(svg)?, [film.width() as u32, film.height() as u32], |y, row| paint_grey(film.row(y), row))
 }
 
 /// As [`to_png_over`], on a colour picture.
 pub fn to_png_over_colour(svg: &str, picture: &RgbImage) -> Result<Vec<u8>> {
-    let size = IntSize::from_wh(picture.width(), picture.height()).ok_or_else(no_area)?;
-    let backdrop: Vec<[u8; 4]> = picture.pixels().map(|&Rgb([red, green, blue])| [red, green, blue, 255]).collect();
-    draw(&parse(svg)?, backdrop.into_flattened(), size)
+    let pixels = picture.as_raw().as_chunks().0;
+    draw(&parse(svg)?, picture.dimensions().into(), |y, row| row.copy_from_slice(&pixels[y * row.len()..][..row.len()]))
+}
+
+pub fn paint_grey(greys: &[u8], row: &mut [[u8; 3]]) {
+    row.iter_mut().zip(greys).for_each(|(pixel, &grey)| *pixel = [grey; 3]);
 }
 
 /// A coordinate to two decimals, which keeps files small.
@@ -64,22 +64,22 @@ pub(super) fn parse(svg: &str) -> Result<usvg::Tree> {
     usvg::Tree::from_str(svg, &options).map_err(Error::internal)
 }
 
-fn draw(tree: &usvg::Tree, backdrop: Vec<u8>, size: IntSize) -> Result<Vec<u8>> {
-    let mut pixmap = Pixmap::from_vec(backdrop, size).ok_or_else(no_area)?;
-    let (x, y) = (size.width() as f32 / tree.size().width(), size.height() as f32 / tree.size().height());
-    resvg::render(tree, Transform::from_scale(x, y), &mut pixmap.as_mut());
-
-    // The backdrop is opaque, so the alpha goes, in place.
-    let mut pixels = pixmap.take();
-    let count = pixels.len() / 4;
-    for index in 0..count {
-        pixels.copy_within(index * 4..index * 4 + 4, index * 3);
-    }
-    let mut png = Vec::new();
-    PngEncoder::new_with_quality(&mut png, CompressionType::Fast, FilterType::Up)
-        .write_image(&pixels[..count * 3], size.width(), size.height(), ExtendedColorType::Rgb8)
-        .map_err(Error::internal)?;
-    Ok(png)
+/// The marks are drawn on a clear sheet, which takes memory only where they touch it, and laid on each row of the backdrop.
+fn draw(tree: &usvg::Tree, size: [u32; 2], backdrop: impl Fn(usize, &mut [[u8; 3]]) + Sync) -> Result<Vec<u8>> {
+    const CLEAR: [[u8; 4]; 32] = [[0; 4]; 32];
+    let mut sheet = Pixmap::new(size[0], size[1]).ok_or_else(no_area)?;
+    let (x, y) = (size[0] as f32 / tree.size().width(), size[1] as f32 / tree.size().height());
+    resvg::render(tree, Transform::from_scale(x, y), &mut sheet.as_mut());
+    encode_colour_png(size.map(|side| side as usize), |y, row| {
+        backdrop(y, row);
+        let marks = &sheet.data().as_chunks::<4>().0[y * row.len()..][..row.len()];
+        let runs = row.chunks_mut(CLEAR.len()).zip(marks.chunks(CLEAR.len())).filter(|(_, marks)| *marks != CLEAR);
+        for (pixel, mark) in runs.flat_map(|(pixels, marks)| pixels.iter_mut().zip(marks)) {
+            // The sheet's colours are already multiplied by their alpha.
+            let through = |value: u8| ((u16::from(value) * u16::from(255 - mark[3]) + 127) / 255) as u8;
+            *pixel = [0, 1, 2].map(|part| mark[part].saturating_add(through(pixel[part])));
+        }
+    })
 }
 
 fn no_area() -> Error {

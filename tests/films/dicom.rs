@@ -46,6 +46,54 @@ fn every_encoding_gives_the_picture() {
     assert_eq!(opened(&header(BIG_ENDIAN, 8).words(tags::PIXEL_DATA, &swapped).file()), picture());
 }
 
+/// Noise in every variety of lossless JPEG, each beside the same samples uncompressed.
+pub fn lossless_jpeg_varieties() -> Vec<(Lossless, [Vec<u8>; 2])> {
+    let (mut random, mut varieties) = (fastrand::Rng::with_seed(1), Vec::new());
+    for predictor in 1..=7 {
+        for (components, bits, shift, restart_rows) in
+            [(1, 8, 0, None), (1, 16, 0, Some(2)), (1, 12, 3, Some(7)), (3, 8, 0, Some(5))]
+        {
+            let variety = Lossless { width: 14, components, bits, predictor, shift, restart_rows };
+            // A quarter are 0 or half the range, which at 16 bits differ by the one miss that has no bits.
+            let sample = |_| random.u16(..) & if random.u8(..4) == 0 { 0x8000 } else { 0xFFFF };
+            let words = (0..14 * 23 * usize::from(components)).map(sample);
+            let words: Vec<_> = words.map(|word| word >> (16 - bits + shift) << shift).collect();
+            let header = |syntax| {
+                let dicom =
+                    Dicom::image(syntax, 14, 23, bits.into()).words(tags::SAMPLES_PER_PIXEL, &[components.into()]);
+                let dicom = dicom.words(tags::PIXEL_REPRESENTATION, &[0]).words(tags::PLANAR_CONFIGURATION, &[0]);
+                dicom.text(tags::PHOTOMETRIC_INTERPRETATION, if components == 3 { "RGB" } else { "MONOCHROME2" })
+            };
+            let width = usize::from(bits.div_ceil(8));
+            let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes().into_iter().take(width)).collect();
+            let plain = header(EXPLICIT).raw(tags::PIXEL_DATA, "OW", bytes.len() as u32, &bytes);
+            varieties
+                .push((variety, [header(JPEG_LOSSLESS).fragments(&[&variety.encode(&words)]).file(), plain.file()]));
+        }
+    }
+    varieties
+}
+
+#[test]
+fn lossless_jpeg_is_read_with_any_predictor_restarts_colour_or_shift() {
+    for (variety, [compressed, plain]) in lossless_jpeg_varieties() {
+        assert!(opened(&compressed) == opened(&plain), "{variety:?}");
+    }
+}
+
+#[test]
+fn lossless_pixels_that_end_early_or_late_are_refused() {
+    let (deep, width, height) = (words(|shade| shade * 16), picture().width(), picture().height());
+    for (syntax, stream) in [(JPEG_LS, jpeg_ls(&deep, width, height)), (JPEG_LOSSLESS, lossless_jpeg(&deep, width, 12))]
+    {
+        let (data, end) = stream.split_at(stream.len() - 2);
+        let read = |data: &[u8], more: &[u8]| decode(&header(syntax, 12).fragments(&[data, more, end]).file());
+        assert_eq!(read(data, &[0, 0, 0, 0, 0xFF]).unwrap().grey, picture());
+        assert_eq!(read(&data[..data.len() - 4], &[]).unwrap_err().code, Code::CorruptImage);
+        assert_eq!(read(data, &[0x55; 8]).unwrap_err().code, Code::CorruptImage);
+    }
+}
+
 #[test]
 fn the_wrapping_may_be_missing_or_odd() {
     let file = twelve_bit(EXPLICIT).file();

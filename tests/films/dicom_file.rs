@@ -123,28 +123,72 @@ pub fn jpeg_ls(words: &[u16], width: usize, height: usize) -> Vec<u8> {
     stream
 }
 
-/// Predicts from the left, and gives every size of difference a four-bit code: T.81 annex H.
+/// Grey, and predicted from the left.
 pub fn lossless_jpeg(words: &[u16], width: usize, bits: u8) -> Vec<u8> {
-    let [[w0, w1], [h0, h1]] = [width, words.len() / width].map(|side| (side as u16).to_be_bytes());
-    let mut stream = vec![0xFF, 0xD8, 0xFF, 0xC3, 0, 11, bits, h0, h1, w0, w1, 1, 1, 0x11, 0];
-    stream.extend([0xFF, 0xC4, 0, 33, 0, 0, 0, 0, 14].into_iter().chain([0; 12]).chain(0..14));
-    stream.extend([0xFF, 0xDA, 0, 8, 1, 1, 0, 1, 0, 0]);
-    let (mut pending, mut count) = (0u64, 0);
-    let mut put = |value: u64, length: u32| {
-        (pending, count) = (pending << length | value & ((1 << length) - 1), count + length);
-        while count >= 8 {
-            count -= 8;
-            stream.push((pending >> count) as u8);
-            stream.extend(((pending >> count) as u8 == 0xFF).then_some(0));
+    Lossless { width, components: 1, bits, predictor: 1, shift: 0, restart_rows: None }.encode(words)
+}
+
+/// Gives every size of difference a five-bit code: T.81 annex H.
+#[derive(Clone, Copy, Debug)]
+pub struct Lossless {
+    pub width: usize,
+    pub components: u8,
+    pub bits: u8,
+    pub predictor: u8,
+    /// Low bits that are left out.
+    pub shift: u8,
+    pub restart_rows: Option<usize>,
+}
+
+impl Lossless {
+    pub fn encode(self, words: &[u16]) -> Vec<u8> {
+        let Self { width, components, .. } = self;
+        let height = words.len() / width / usize::from(components);
+        let rows = self.restart_rows.unwrap_or(height);
+        let [[w0, w1], [h0, h1]] = [width, height].map(|side| (side as u16).to_be_bytes());
+        let mut stream = vec![0xFF, 0xD8, 0xFF, 0xC3, 0, 8 + 3 * components, self.bits, h0, h1, w0, w1, components];
+        stream.extend((1..=components).flat_map(|id| [id, 0x11, 0]));
+        stream.extend([0xFF, 0xC4, 0, 36, 0, 0, 0, 0, 0, 17].into_iter().chain([0; 11]).chain(0..=16));
+        if rows < height {
+            stream.extend([0xFF, 0xDD, 0, 4].into_iter().chain(((rows * width) as u16).to_be_bytes()));
         }
-    };
-    for (at, &word) in words.iter().enumerate() {
-        let predicted = if at == 0 { 1 << (bits - 1) } else { words[at - if at % width == 0 { width } else { 1 }] };
-        let difference = i64::from(word) - i64::from(predicted);
-        let size = 64 - difference.abs().leading_zeros();
-        put(size.into(), 4);
-        put((difference - i64::from(difference < 0)) as u64, size);
+        stream.extend([0xFF, 0xDA, 0, 6 + 2 * components, components]);
+        stream.extend((1..=components).flat_map(|id| [id, 0]).chain([self.predictor, 0, self.shift]));
+        for (index, part) in words.chunks(words.len() / height * rows).enumerate() {
+            self.code(part, &mut stream);
+            stream.extend([0xFF, if (index + 1) * rows < height { 0xD0 + index as u8 % 8 } else { 0xD9 }]);
+        }
+        stream
     }
-    put(0x7F, 7);
-    [stream, vec![0xFF, 0xD9]].concat()
+
+    fn code(self, words: &[u16], stream: &mut Vec<u8>) {
+        let (mut pending, mut count) = (0u64, 0);
+        let mut put = |value: u64, length: u32| {
+            (pending, count) = (pending << length | value & ((1 << length) - 1), count + length);
+            while count >= 8 {
+                count -= 8;
+                stream.push((pending >> count) as u8);
+                stream.extend(((pending >> count) as u8 == 0xFF).then_some(0));
+            }
+        };
+        let (step, stride) = (usize::from(self.components), usize::from(self.components) * self.width);
+        for at in 0..words.len() {
+            let back = |distance: usize| i64::from(words[at - distance] >> self.shift);
+            let predicted = match (at < stride, at % stride < step) {
+                (true, true) => 1 << (self.bits - self.shift - 1),
+                (true, false) => back(step),
+                (false, true) => back(stride),
+                (false, false) => {
+                    let [a, b, c] = [step, stride, stride + step].map(back);
+                    [a, b, c, a + b - c, a + ((b - c) >> 1), b + ((a - c) >> 1), (a + b) / 2]
+                        [self.predictor as usize - 1]
+                }
+            };
+            let difference = i64::from((back(0) - predicted) as i16);
+            let size = 64 - difference.abs().leading_zeros();
+            put(size.into(), 5);
+            put((difference - i64::from(difference < 0)) as u64, size % 16);
+        }
+        put(0x7F, 7);
+    }
 }

@@ -52,6 +52,27 @@ fn dicom_files_agree_with_pydicom_or_are_refused_by_cause() {
     }
 }
 
+/// So that the tests' writer and the decoder can't share a misreading of the standard.
+#[test]
+#[ignore = "needs pydicom with pylibjpeg's libjpeg plug-in"]
+fn pydicom_reads_the_lossless_jpeg_that_the_tests_write() {
+    const SCRIPT: &str = "import pydicom, sys
+for pair in zip(sys.argv[1::2], sys.argv[2::2]):
+    compressed, plain = (pydicom.dcmread(path).pixel_array for path in pair)
+    assert (compressed == plain).all(), pair";
+    let (folder, mut python) = (tempfile::tempdir().unwrap(), Command::new("python3"));
+    python.args(["-c", SCRIPT]);
+    // That plug-in gives plain white for any shifted samples.
+    for (variety, files) in crate::dicom::lossless_jpeg_varieties().iter().filter(|(variety, _)| variety.shift == 0) {
+        for (index, file) in files.iter().enumerate() {
+            let path = folder.path().join(format!("{variety:?} {index}"));
+            std::fs::write(&path, file).unwrap();
+            python.arg(path);
+        }
+    }
+    output(&mut python);
+}
+
 #[test]
 #[ignore = "needs ImageMagick"]
 fn files_from_imagemagick_give_the_picture() {

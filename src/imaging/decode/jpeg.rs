@@ -45,6 +45,24 @@ pub fn check(bytes: &[u8]) -> Result<()> {
     Frame::read(bytes)?.lossy().map(drop)
 }
 
+/// Shows `visit` each marker and its segment up to the first scan. Gives that scan's header, and all that follows it.
+pub fn headers(mut rest: &[u8], mut visit: impl FnMut(u8, &[u8]) -> Result<()>) -> Result<(&[u8], &[u8])> {
+    loop {
+        rest = match *rest {
+            [0xFF, marker @ (0xC0..=0xCF | 0xDA..=0xFE), high, low, ref after @ ..] => {
+                let length = usize::from(u16::from_be_bytes([high, low])).saturating_sub(2);
+                let (segment, after) = after.split_at_checked(length).ok_or_else(cut_off)?;
+                if marker == START_OF_SCAN {
+                    return Ok((segment, after));
+                }
+                visit(marker, segment).map(|()| after)?
+            }
+            [_, ref after @ ..] => after,
+            [] => return Err(cut_off()),
+        };
+    }
+}
+
 /// The frame header, which lossy JPEG, lossless JPEG and JPEG-LS share.
 #[derive(Clone, Copy)]
 pub struct Frame {
@@ -58,25 +76,12 @@ pub struct Frame {
 impl Frame {
     /// Also makes sure that the size is within the limits and that the stream reaches its end marker.
     pub fn read(bytes: &[u8]) -> Result<Self> {
-        let (mut rest, mut frame) = (bytes, None);
-        loop {
-            rest = match *rest {
-                [0xFF, START_OF_SCAN, ..] => break,
-                [0xFF, marker @ (0xC0..=0xCF | 0xDB..=0xFE), high, low, ..] => {
-                    let length = usize::from(u16::from_be_bytes([high, low]));
-                    let (segment, after) = rest[2..].split_at_checked(length).ok_or_else(cut_off)?;
-                    if let Some(found) = Self::parse(marker, segment) {
-                        check_size(found.width, found.height, found.components)?;
-                        if frame.replace(found).is_some() {
-                            return Err(damaged("it has two frame headers"));
-                        }
-                    }
-                    after
-                }
-                [_, ref after @ ..] => after,
-                [] => return Err(cut_off()),
-            };
-        }
+        let mut frame = None;
+        let (_, rest) = headers(bytes, |marker, segment| {
+            let Some(found) = Self::parse(marker, segment) else { return Ok(()) };
+            check_size(found.width, found.height, found.components)?;
+            frame.replace(found).map_or(Ok(()), |_| Err(damaged("it has two frame headers")))
+        })?;
         // Coded data never hold this pair. Searching backwards finds it at once, even behind a trailer.
         if !rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE) {
             return Err(cut_off());
@@ -103,7 +108,7 @@ impl Frame {
     }
 
     fn parse(marker: u8, segment: &[u8]) -> Option<Self> {
-        let &[_, _, bits, h0, h1, w0, w1, components] = segment.first_chunk()?;
+        let &[bits, h0, h1, w0, w1, components] = segment.first_chunk()?;
         let (width, height) = (u16::from_be_bytes([w0, w1]).into(), u16::from_be_bytes([h0, h1]).into());
         let is_frame = matches!(marker, 0xC0..=0xC3 | 0xC5..=0xC7 | 0xC9..=0xCB | 0xCD..=0xCF | 0xF7);
         is_frame.then_some(Self { marker, bits, width, height, components: components.into() })

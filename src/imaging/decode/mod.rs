@@ -19,7 +19,7 @@ use image::{DynamicImage, GrayImage, ImageFormat};
 
 use self::colour::Channel;
 pub use self::dicom::DicomPatient;
-pub use self::encode::{encode_jpeg, encode_png};
+pub use self::encode::{encode_colour_png, encode_jpeg, encode_png};
 use self::format::Format;
 pub use self::limits::{MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS};
 use super::{Grey, SpacingTags};

@@ -41,17 +41,22 @@ impl Plane {
             ours[a] += 1;
             theirs[b] += 1;
         }
-        let (mut matched, mut passed, mut rank) = (0, theirs[0], 0);
-        let levels = ours.map(|count: usize| {
-            while matched < 255 && passed <= rank + count / 2 {
-                matched += 1;
-                passed += theirs[matched];
-            }
-            rank += count;
-            matched as f32
-        });
-        self.map(|value| if value < 0.0 { value } else { levels[level(value)] })
+        let levels = matching_levels(ours, theirs);
+        self.map(|value| if value < 0.0 { value } else { levels[level(value)].into() })
     }
+}
+
+/// For each grey level of our histogram, their level of the same rank.
+pub fn matching_levels(ours: [usize; 256], theirs: [usize; 256]) -> [u8; 256] {
+    let (mut matched, mut passed, mut rank) = (0, theirs[0], 0);
+    ours.map(|count| {
+        while matched < 255 && passed <= rank + count / 2 {
+            matched += 1;
+            passed += theirs[matched];
+        }
+        rank += count;
+        matched as u8
+    })
 }
 
 fn level(value: f32) -> usize {

@@ -3,6 +3,7 @@ mod kernel;
 mod lay;
 
 pub use self::kernel::weighted_sums;
+pub use self::lay::matching_levels;
 use crate::geometry::{Affine, Point};
 use crate::imaging::Grey;
 

@@ -31,7 +31,10 @@ pub fn correspond_images(reference: &Grey, moving: &Grey, options: &Options, sto
     let matching = Problem { reference, moving, points, moving_points, params, seed }.solve(options.method, stop)?;
 
     let transform = matching.affine.map(|affine| Transform::new(affine, matching.elastic));
-    let registration = transform.as_ref().map(|transform| overview(reference, moving, transform));
+    // Edges are found at about the size of the paper's images, where they follow anatomy and not grain.
+    let factor = paper_reduction(reference);
+    let registration =
+        transform.as_ref().map(|to| Registration::new(reference, moving, |point| to.apply(point), factor));
     let truths = options.truth.iter().flatten().zip(&matching.found).filter(|(truth, _)| shows(moving, **truth));
     let errors: Vec<f64> = truths.map(|(truth, found)| truth.distance(found.at)).collect();
     let mean = |of: fn(f64) -> f64| {
@@ -57,11 +60,6 @@ pub fn correspond_images(reference: &Grey, moving: &Grey, options: &Options, sto
     };
     let points = (0..points.len()).map(point).collect();
     Ok(Correspondence { method: options.method, extractor, points, transform, merit })
-}
-
-/// Edges are found at about the size of the paper's images, where they follow anatomy and not grain.
-fn overview(reference: &Grey, moving: &Grey, transform: &Transform) -> Registration {
-    Registration::new(reference, moving, |point| transform.apply(point), paper_reduction(reference))
 }
 
 fn decode_pair(reference: &[u8], moving: &[u8]) -> Result<(Grey, Grey)> {

@@ -1,10 +1,12 @@
 use maud::html;
 
-use super::{Correspondence, decode_pair, overview};
-use crate::correspond::Registration;
+use super::{Correspondence, decode_pair};
+use crate::correspond::paper_reduction;
+use crate::correspond::pixels::canny;
+use crate::correspond::subtraction::{changes, lay};
 use crate::error::{Code, Error, Result};
 use crate::geometry::Point;
-use crate::imaging::{Grey, encode_png};
+use crate::imaging::{Grey, Plane, encode_colour_png, encode_png};
 use crate::render::svg::{self, short};
 
 /// Each is a PNG of the reference image's size.
@@ -20,9 +22,6 @@ pub enum Picture {
     Edges,
 }
 
-/// Drawing takes about 20 bytes a pixel.
-const MAX_MEGAPIXELS: usize = 50;
-
 /// Draws a picture of an earlier result from the same two files.
 pub fn picture(reference: &[u8], moving: &[u8], result: &Correspondence, picture: Picture) -> Result<Vec<u8>> {
     let (reference, moving) = decode_pair(reference, moving)?;
@@ -34,24 +33,35 @@ impl Picture {
         let transform = result.transform.as_ref().ok_or_else(|| {
             Error::new(Code::NoMatch, "a picture needs a transform: match at least 3 points that are not on one line")
         })?;
-        if reference.pixels().len().max(moving.pixels().len()) > MAX_MEGAPIXELS * 1_000_000 {
-            let detail = format!("pictures are drawn of up to {MAX_MEGAPIXELS} megapixels: reduce the images");
-            return Err(Error::new(Code::TooLarge, detail));
-        }
-        let registration = Registration::new(reference, moving, |point| transform.apply(point), 1.0);
+        let laid = || lay(reference, moving, |point| transform.apply(point));
         match self {
-            Self::Registered => encode_png(&registration.image()),
-            Self::Difference => encode_png(&registration.difference()),
-            Self::Subtraction => encode_png(&registration.subtraction()),
+            Self::Registered => encode_png(&laid().image),
+            Self::Difference => encode_png(&changes(reference, laid(), |change| change.unsigned_abs() as u8)),
+            Self::Subtraction => encode_png(&changes(reference, laid(), |change| (128 + change).clamp(0, 255) as u8)),
             Self::Edges => {
-                let (edges, pixel) = overview(reference, moving, transform).reference_edges();
-                let dot =
-                    |at: &Point| format!("M{} {}h{}", short(at.x + 0.5 - pixel / 2.0), short(at.y + 0.5), short(pixel));
-                let marks = html! { path d=(edges.iter().map(dot).collect::<String>()) stroke="#ffd21f" stroke-width=(pixel) {} };
-                draw_over(&registration.image(), marks)
+                let (laid, edges) = rayon::join(laid, || edges(reference));
+                edges_over(&laid.image, &edges, paper_reduction(reference))
             }
         }
     }
+}
+
+/// The columns of the edges in each row of the reduced image.
+fn edges(image: &Grey) -> Vec<Vec<usize>> {
+    let overview = Plane::of(image, paper_reduction(image));
+    let edges = canny(&overview, &overview.clone().map(|_| 1.0));
+    edges.chunks(overview.width).map(|row| (0..row.len()).filter(|&x| row[x]).collect()).collect()
+}
+
+fn edges_over(image: &Grey, edges: &[Vec<usize>], factor: f64) -> Result<Vec<u8>> {
+    const YELLOW: [u8; 3] = [0xFF, 0xD2, 0x1F];
+    let enlarged = |x: usize| ((x as f64 * factor).round() as usize).min(image.width());
+    encode_colour_png([image.width(), image.height()], |y, row| {
+        svg::paint_grey(image.row(y), row);
+        for &x in edges.get(((y as f64 + 0.5) / factor) as usize).into_iter().flatten() {
+            row[enlarged(x)..enlarged(x + 1)].fill(YELLOW);
+        }
+    })
 }
 
 /// True matches as dots and found ones as rings, joined by a line, on the moving image.
@@ -68,9 +78,5 @@ pub(super) fn true_against_found(moving: &Grey, truth: &[Point], result: &Corres
             }
         }
     };
-    draw_over(moving, marks)
-}
-
-fn draw_over(image: &Grey, marks: maud::Markup) -> Result<Vec<u8>> {
-    svg::to_png_over(&svg::document(image.width() as f64, image.height() as f64, marks), image)
+    svg::to_png_over(&svg::document(moving.width() as f64, moving.height() as f64, marks), moving)
 }

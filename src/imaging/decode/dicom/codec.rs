@@ -9,6 +9,7 @@ use dicom_encoding::adapters::{PixelDataObject, RawPixelData};
 use super::file::syntax;
 use super::jpeg2000;
 use super::pixels::{Layout, Samples};
+use super::predictive::{jpeg_ls, lossless};
 use crate::error::Result;
 use crate::imaging::decode::colour::Channel;
 use crate::imaging::decode::jpeg::{self, Frame};
@@ -22,13 +23,14 @@ pub struct Compressed<'a> {
 
 enum Codec {
     LossyJpeg,
-    JpegLs,
+    LosslessJpeg(Frame),
+    JpegLs(Frame),
     /// One of dicom-rs's, by the UID of its transfer syntax.
     Adapter(&'static str),
 }
 
 impl<'a> Compressed<'a> {
-    pub fn new(fragments: &[&'a [u8]], syntax: &'static TransferSyntax, mut layout: Layout) -> Result<Self> {
+    pub fn new(fragments: &[&'a [u8]], syntax: &'static TransferSyntax, layout: Layout) -> Result<Self> {
         let stream = if let [only] = fragments { Cow::Borrowed(*only) } else { fragments.concat().into() };
         let (codec, size) = match syntax.uid() {
             uids::RLE_LOSSLESS => (Codec::Adapter(uids::RLE_LOSSLESS), None),
@@ -38,11 +40,9 @@ impl<'a> Compressed<'a> {
             _ if stream.starts_with(&[0xFF, 0xD8]) => {
                 let frame = Frame::read(&stream)?;
                 let codec = if frame.is_jpeg_ls() {
-                    Codec::JpegLs
+                    Codec::JpegLs(frame)
                 } else if frame.is_lossless() {
-                    // This codec's output follows the stream's precision, whatever the data set says.
-                    layout.bytes_per_sample = if frame.bits == 8 { 1 } else { 2 };
-                    Codec::Adapter(uids::JPEG_LOSSLESS)
+                    Codec::LosslessJpeg(frame)
                 } else {
                     frame.lossy().map(|_| Codec::LossyJpeg)?
                 };
@@ -63,13 +63,11 @@ impl<'a> Compressed<'a> {
     pub fn decode(&self, channel: Channel) -> Result<Samples> {
         match self.codec {
             Codec::LossyJpeg => Ok(Samples::Bytes(jpeg::decode(&self.stream, channel)?.0.into_pixels())),
-            Codec::JpegLs => match jpegls::decode(&self.stream, self.layout.width as u32, self.layout.height as u32) {
-                Ok((words, ..)) => Ok(Samples::Words(words)),
-                Err(jpegls::CodecError::Unsupported(what)) => {
-                    Err(unsupported(format!("this kind of JPEG-LS ({what})")))
-                }
-                Err(cause) => Err(damaged(cause)),
-            },
+            Codec::LosslessJpeg(frame) => lossless::decode(&self.stream, frame).map(|words| match frame.components {
+                1 => Samples::Words(words),
+                _ => Samples::Bytes(words.into_iter().map(|word| word as u8).collect()),
+            }),
+            Codec::JpegLs(frame) => jpeg_ls::decode(&self.stream, frame).map(Samples::Words),
             Codec::Adapter(uid) => {
                 let adapter = syntax(uid)?.pixel_data_reader().expect("Cargo.toml turns this codec on");
                 let mut bytes = Vec::new();

@@ -7,6 +7,7 @@ mod file;
 mod jpeg2000;
 mod patient;
 mod pixels;
+mod predictive;
 
 use dicom_dictionary_std::tags;
 
