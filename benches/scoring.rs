@@ -65,9 +65,7 @@ fn score_files(submission: &str, truth: &str, spacings: &Spacings) {
     let options = ScoreOptions { resamples: 0, ..Default::default() };
     let work = || serde_json::to_vec(&score::score(submission, &[truth], Some(spacings), &options).unwrap()).unwrap();
     let first = timed(work).1;
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
-    let peak = peak.map_or("memory unknown".into(), |kilobytes: f64| format!("{:.0} MB", kilobytes * 1024.0 / 1e6));
+    let peak = support::peak_memory_mb(std::process::id()).map_or("memory unknown".into(), |mb| format!("{mb:.0} MB"));
     print!("{:.1} ms (first run {first:.1}), {peak}", repeated(work));
 }
 

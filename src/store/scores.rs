@@ -1,7 +1,5 @@
 //! What a score job keeps: a row for each point's error, and what its pictures need.
 
-use std::fmt::Write;
-
 use bytes::Bytes;
 use futures_util::TryStreamExt;
 use sqlx::{AnyConnection, AssertSqlSafe};
@@ -25,14 +23,19 @@ pub async fn insert(db: &mut AnyConnection, job_id: &str, score: &Score) -> Resu
     // There may be millions, and binding costs several times what spelling them out does. They are all numbers of ours.
     let step = ROWS_IN_A_STATEMENT.div_ceil(landmarks.len());
     for (first, images) in (0..).step_by(step).zip(score.per_image.chunks(step)) {
-        let mut rows = String::new();
+        let mut rows = Vec::new();
         for (image, errors) in (first..).zip(images) {
-            for (landmark, mm) in errors.errors_mm.iter().enumerate().filter_map(|(column, mm)| Some((column, (*mm)?)))
-            {
-                write!(rows, ",({id},{image},{landmark},{mm:?})").ok();
-            }
+            rows.extend((0..).zip(&errors.errors_mm).filter_map(|(landmark, mm)| Some((id, image, landmark, (*mm)?))));
         }
-        if let Some(rows) = rows.strip_prefix(',') {
+        if !rows.is_empty() {
+            // JSON's numbers are SQL's, and are written several times as fast as by `format!`.
+            let lists = to_json(&rows)?.into_bytes();
+            let round = |byte: &u8| match byte {
+                b'[' => '(',
+                b']' => ')',
+                &other => other.into(),
+            };
+            let rows: String = lists[1..lists.len() - 1].iter().map(round).collect();
             let statement = format!("INSERT INTO score_errors (score_id, image, landmark, error_mm) VALUES {rows}");
             sqlx::query(AssertSqlSafe(statement)).persistent(false).execute(&mut *db).await?;
         }
