@@ -2,19 +2,26 @@
 //!
 //! An upload goes straight to memory while there is room. Any other goes to a scratch file, and is read back once it
 //! is complete. The two have separate budgets, so slow senders can't keep a complete upload waiting.
+//!
+//! A large film goes to a scratch file in either case, which then becomes its blob: the disk works while it arrives.
 
 use std::sync::Arc;
 
 use bytes::Bytes;
-use tokio::fs::File;
-use tokio::io::{AsyncReadExt, AsyncSeekExt, AsyncWriteExt};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::App;
 use crate::error::{Code, Error, Result};
+use crate::store::blobs::read_whole;
+use crate::store::scratch::{Draft, Scratch};
 
-pub struct Spool {
-    place: Place,
+pub struct Spool<'a> {
+    app: &'a App,
+    /// Holds all the bytes. Without it, the scratch file does.
+    memory: Option<Counted>,
+    scratch: Option<Scratch>,
+    /// While the bytes that arrive are those of the draft.
+    drafting: bool,
     length: usize,
 }
 
@@ -30,10 +37,8 @@ pub const CHUNK_BYTES: usize = 64 << 10;
 /// Of each budget. A larger upload takes the whole of the second.
 const BUDGET_BYTES: usize = 16 << 20;
 
-enum Place {
-    Memory(Counted),
-    Disk(File),
-}
+/// A smaller upload is stored sooner in one write.
+const LEAST_DRAFT_BYTES: usize = 2 << 20;
 
 /// Bytes that count against a budget until their last user drops them.
 struct Counted {
@@ -47,17 +52,20 @@ impl Budget {
     }
 }
 
-impl Spool {
-    pub async fn new(app: &App, declared_length: Option<usize>) -> Result<Self> {
-        let in_memory = declared_length.and_then(|length| {
+impl<'a> Spool<'a> {
+    pub fn new(app: &'a App, declared_length: Option<usize>) -> Self {
+        let memory = declared_length.and_then(|length| {
             let share = app.uploads.arriving.clone().try_acquire_many_owned(length.try_into().ok()?).ok()?;
             Some(Counted { bytes: Vec::with_capacity(length), _share: share })
         });
-        let place = match in_memory {
-            Some(counted) => Place::Memory(counted),
-            None => Place::Disk(app.store.blobs.scratch_file().await?),
-        };
-        Ok(Self { place, length: 0 })
+        Self { app, memory, scratch: None, drafting: false, length: 0 }
+    }
+
+    /// Gives the place where the next file starts. Only the first can have a draft.
+    pub fn start_file(&mut self, wants_draft: bool) -> usize {
+        let large = self.memory.as_ref().is_none_or(|memory| memory.bytes.capacity() >= LEAST_DRAFT_BYTES);
+        self.drafting = wants_draft && large && self.length == 0 && self.app.store.blobs.keeps_drafts();
+        self.length
     }
 
     pub fn length(&self) -> usize {
@@ -66,26 +74,34 @@ impl Spool {
 
     pub async fn write(&mut self, chunk: &[u8]) -> Result<()> {
         self.length += chunk.len();
-        match &mut self.place {
-            Place::Memory(counted) => counted.bytes.extend_from_slice(chunk),
-            Place::Disk(file) => file.write_all(chunk).await.map_err(unavailable)?,
+        if let Some(memory) = &mut self.memory {
+            memory.bytes.extend_from_slice(chunk);
+            if !self.drafting {
+                return Ok(());
+            }
         }
-        Ok(())
+        let scratch = match &mut self.scratch {
+            Some(scratch) => scratch,
+            None => self.scratch.insert(self.app.store.blobs.scratch(self.drafting).await?),
+        };
+        scratch.write(chunk).await.map_err(unavailable)
     }
 
-    pub async fn finish(self, app: &App) -> Result<Bytes> {
-        let mut file = match self.place {
-            Place::Memory(counted) => return Ok(Bytes::from_owner(counted)),
-            Place::Disk(file) => file,
+    /// Every byte, and the draft of the first file.
+    pub async fn finish(self) -> Result<(Bytes, Draft)> {
+        let Some(mut scratch) = self.scratch else {
+            return Ok((self.memory.map(Bytes::from_owner).unwrap_or_default(), Draft::default()));
         };
-        // Only a flush tells whether the last write worked.
-        file.flush().await.map_err(unavailable)?;
-        file.rewind().await.map_err(unavailable)?;
-        let share = app.uploads.read_back.clone().acquire_many_owned(self.length.min(BUDGET_BYTES) as u32).await;
-        let mut counted = Counted { bytes: Vec::with_capacity(self.length), _share: share.map_err(Error::internal)? };
-        file.set_max_buf_size(8 * CHUNK_BYTES);
-        file.read_to_end(&mut counted.bytes).await.map_err(unavailable)?;
-        Ok(Bytes::from_owner(counted))
+        let file = scratch.finish().await.map_err(unavailable)?;
+        let memory = match self.memory {
+            Some(memory) => memory,
+            None => {
+                let share = self.app.uploads.read_back.clone().acquire_many_owned(self.length.min(BUDGET_BYTES) as u32);
+                let _share = share.await.map_err(Error::internal)?;
+                Counted { bytes: read_whole(file, self.length).await.map_err(unavailable)?, _share }
+            }
+        };
+        Ok((Bytes::from_owner(memory), scratch.into_draft()))
     }
 }
 

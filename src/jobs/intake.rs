@@ -121,7 +121,7 @@ impl<'a, K: Kind> Intake<'a, K> {
 
     pub async fn add(&mut self, job: Job, options: K::Options, inputs: Vec<Input>) -> Result<()> {
         let (id, started) = (job.id.clone(), Instant::now());
-        let rows = inputs.iter().map(|input| Input { bytes: Bytes::new(), ..input.clone() }).collect();
+        let rows = inputs.iter().map(|input| Input::new(&input.field, input.name.clone(), Bytes::new())).collect();
         self.jobs.push((Job { batch_id: self.batch_id.clone(), ..job }, options, rows));
         inputs::put_blobs(&self.queue.context.store, &id, &inputs).await.inspect(|()| stage_ended("store", started))
     }

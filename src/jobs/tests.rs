@@ -49,7 +49,7 @@ async fn context(workers: u16) -> (TempDir, Context) {
 }
 
 async fn submit(queue: &Arc<Queue>, how: &str) -> Result<Job> {
-    let inputs = vec![Input { field: "file".into(), name: None, bytes: "bytes".into() }];
+    let inputs = vec![Input::new("file", None, "bytes")];
     queue.submit(Submission::<Unruly> { owner: None, reference: None, options: how.into(), inputs }, None).await
 }
 

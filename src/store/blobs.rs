@@ -13,6 +13,7 @@ use object_store::local::LocalFileSystem;
 use object_store::prefix::PrefixStore;
 use object_store::{ClientOptions, GetResultPayload, ObjectStore, ObjectStoreExt, RetryConfig};
 
+use super::scratch::{Draft, Scratch};
 use super::{now, unavailable};
 use crate::error::{Code, Error, Result};
 use crate::settings::SharedStorage;
@@ -53,32 +54,43 @@ impl Blobs {
         self.objects.put(&name.into(), bytes.into()).await.map(drop).map_err(unavailable)
     }
 
+    /// As [`Self::put`], but keeps the draft of these bytes if there is one.
+    pub(super) async fn put_drafted(&self, name: &str, bytes: Bytes, draft: &Draft) -> Result<()> {
+        match draft.take() {
+            Some(scratch) => scratch.keep(bytes.len(), self.folder.join(name)).await.map_err(unavailable),
+            None => self.put(name, bytes).await,
+        }
+    }
+
     pub async fn get(&self, name: &str) -> Result<Bytes> {
         self.find(name).await?.ok_or_else(|| Error::internal("an uploaded file is gone from the storage"))
     }
 
     pub async fn find(&self, name: &str) -> Result<Option<Bytes>> {
         let Some(object) = present(self.objects.get(&name.into()).await)? else { return Ok(None) };
-        let GetResultPayload::File(mut file, _) = object.payload else {
+        let GetResultPayload::File(file, _) = object.payload else {
             return object.bytes().await.map(Some).map_err(unavailable);
         };
-        // Allocated here, since malloc would keep a film's worth of memory for each of the many blocking threads.
-        let mut bytes = Vec::with_capacity(object.meta.size as usize);
-        let read = tokio::task::spawn_blocking(move || file.read_to_end(&mut bytes).map(|_| Some(bytes.into())));
-        read.await.map_err(Error::internal)?.map_err(unavailable)
+        Ok(Some(read_whole(file, object.meta.size as usize).await.map_err(unavailable)?.into()))
     }
 
     pub async fn delete(&self, name: &str) -> Result<()> {
         present(self.objects.delete(&name.into()).await).map(drop)
     }
 
-    /// A nameless file for an upload that is still arriving. It is gone once closed, even by a crash.
-    pub async fn scratch_file(&self) -> Result<tokio::fs::File> {
+    /// Whether a scratch file can become a blob.
+    pub fn keeps_drafts(&self) -> bool {
+        !self.in_bucket
+    }
+
+    pub async fn scratch(&self, is_draft: bool) -> Result<Scratch> {
         tokio::fs::DirBuilder::new().recursive(true).mode(0o700).create(&self.folder).await.map_err(unavailable)?;
-        let path = self.folder.join(uuid::Uuid::new_v4().to_string());
-        let file = tokio::fs::File::create_new(&path).await.map_err(unavailable)?;
-        tokio::fs::remove_file(path).await.map_err(unavailable)?;
-        Ok(file)
+        Scratch::new(&self.folder, is_draft).await.map_err(unavailable)
+    }
+
+    /// A nameless file.
+    pub async fn scratch_file(&self) -> Result<tokio::fs::File> {
+        Ok(self.scratch(false).await?.into_file())
     }
 
     /// This and the next read a folder themselves, since the object store hides the half-written files of a crash.
@@ -106,6 +118,12 @@ impl Blobs {
         let old = written.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age));
         Ok(old && tokio::fs::remove_file(path).await.is_ok())
     }
+}
+
+pub async fn read_whole(mut file: impl Read + Send + 'static, length: usize) -> std::io::Result<Vec<u8>> {
+    // Allocated here, since malloc would keep a film's worth of memory for each of the many blocking threads.
+    let mut bytes = Vec::with_capacity(length);
+    tokio::task::spawn_blocking(move || file.read_to_end(&mut bytes).map(|_| bytes)).await?
 }
 
 fn present<T>(outcome: object_store::Result<T>) -> Result<Option<T>> {

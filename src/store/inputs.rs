@@ -7,6 +7,7 @@ use bytes::Bytes;
 use futures_util::StreamExt;
 use sqlx::{AnyConnection, AssertSqlSafe};
 
+use super::scratch::Draft;
 use super::{Store, insert_rows};
 use crate::error::{Error, Result};
 
@@ -17,6 +18,13 @@ pub struct Input {
     /// The caller's name for the file. It may name a patient.
     pub name: Option<String>,
     pub bytes: Bytes,
+    pub draft: Draft,
+}
+
+impl Input {
+    pub fn new(field: impl Into<String>, name: Option<String>, bytes: impl Into<Bytes>) -> Self {
+        Self { field: field.into(), name, bytes: bytes.into(), draft: Draft::default() }
+    }
 }
 
 /// A caller's name for a file, as it is kept.
@@ -31,7 +39,7 @@ pub fn named<'a>(inputs: &'a [Input], field: &str) -> Result<&'a Input> {
 
 pub async fn put_blobs(store: &Store, job_id: &str, inputs: &[Input]) -> Result<()> {
     for (position, input) in (0..).zip(inputs) {
-        store.blobs.put(&blob_name(job_id, position), input.bytes.clone()).await?;
+        store.blobs.put_drafted(&blob_name(job_id, position), input.bytes.clone(), &input.draft).await?;
     }
     Ok(())
 }
@@ -48,7 +56,7 @@ pub async fn insert(db: &mut AnyConnection, job_id: &str, inputs: &[Input]) -> R
 pub async fn load(store: &Store, job_id: &str) -> Result<Vec<Input>> {
     let mut inputs = Vec::new();
     for (position, field, name) in rows(store, job_id).await? {
-        inputs.push(Input { field, name, bytes: store.blobs.get(&blob_name(job_id, position)).await? });
+        inputs.push(Input::new(field, name, store.blobs.get(&blob_name(job_id, position)).await?));
     }
     Ok(inputs)
 }

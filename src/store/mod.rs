@@ -5,7 +5,7 @@
 //! `fetch_optional` returns before a write has committed, so read a `RETURNING` clause with `fetch_all`.
 
 pub mod backup;
-mod blobs;
+pub mod blobs;
 pub mod cases;
 pub mod challenges;
 mod changes;
@@ -19,6 +19,7 @@ pub mod keys;
 pub mod landmarks;
 pub mod queue;
 pub mod scores;
+pub mod scratch;
 mod sql;
 pub mod superimpositions;
 pub mod webhooks;

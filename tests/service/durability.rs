@@ -2,7 +2,7 @@ use std::fs::File;
 use std::time::{Duration, SystemTime};
 
 use crate::support::eventually;
-use crate::support::server::Server;
+use crate::support::server::{Form, Server};
 use crate::support::storage::Storage;
 use crate::{NO_WORKERS, film_form, listed, submit};
 
@@ -21,6 +21,26 @@ fn queued_and_running_jobs_survive_kill_9() {
     let results: Vec<_> =
         jobs.iter().map(|job| server.get(&format!("{job}?wait=60")).json(200)["result"].take()).collect();
     assert!(results[0].is_object() && results.iter().all(|result| *result == results[0]));
+}
+
+#[test]
+fn a_large_film_is_stored_exactly_and_a_refused_one_leaves_nothing() {
+    let (server, mut random) = (Server::on(&Storage::local(), NO_WORKERS), fastrand::Rng::with_seed(1));
+    // One fits the memory for arriving uploads, and one doesn't.
+    for megabytes in [3, 17] {
+        let mut film = vec![0; megabytes << 20];
+        random.fill(&mut film);
+        film.splice(..0, crate::film());
+        let form = Form::new().file("image", "film.jpg", &film);
+        server.post("/v1/detections", &form.clone().text("sex", "?")).problem(422, "invalid_field");
+        assert!(server.blobs().is_empty());
+
+        let job = submit(&server, &form.file("landmarks", "a.csv", include_bytes!("../../examples/average.csv")));
+        let name = job.replace("/v1/jobs/", "") + ".0";
+        assert!(std::fs::read(server.data_dir().join("blobs").join(&name)).unwrap() == film);
+        assert_eq!(server.blobs(), [name]);
+        assert_eq!(server.delete(&job).status, 204);
+    }
 }
 
 #[test]

@@ -15,6 +15,7 @@ use super::{Field, Form};
 use crate::api::App;
 use crate::api::spool::{CHUNK_BYTES, Spool};
 use crate::error::{Code, Error, Result};
+use crate::jobs::detection::IMAGE;
 use crate::store::inputs::{Input, file_name};
 
 const MAX_FIELDS: usize = 1000;
@@ -27,7 +28,7 @@ impl Form {
         let limit_mb = app.settings.max_upload_mb.get() as usize;
         check_size(length.unwrap_or(0), limit_mb)?;
 
-        let spool = Spool::new(app, length).await?;
+        let spool = Spool::new(app, length);
         let mut reader = Reader { fields, spool, seen: Vec::new(), texts: Vec::new(), files: Vec::new() };
         reader.read_query(request.uri()).await?;
         let unparsed = Arc::new(AtomicUsize::new(0));
@@ -37,30 +38,32 @@ impl Form {
             declared => reader.read_bare(request.into_body(), declared.is_some(), &unparsed).await?,
         }
 
-        let bytes = reader.spool.finish(app).await?;
-        let files = reader.files.into_iter();
-        let files = files.map(|(field, name, range)| Input { field: field.into(), name, bytes: bytes.slice(range) });
+        let (bytes, mut draft) = reader.spool.finish().await?;
+        let files = reader.files.into_iter().map(|(field, name, range)| Input {
+            draft: std::mem::take(&mut draft),
+            ..Input::new(field, name, bytes.slice(range))
+        });
         Ok(Self { texts: reader.texts, files: files.collect() })
     }
 }
 
-struct Reader {
+struct Reader<'a> {
     fields: &'static [Field],
     /// Every file's bytes, end to end.
-    spool: Spool,
+    spool: Spool<'a>,
     seen: Vec<&'static str>,
     texts: Vec<(&'static str, String)>,
     files: Vec<(&'static str, Option<String>, Range<usize>)>,
 }
 
-impl Reader {
+impl Reader<'_> {
     async fn read_query(&mut self, uri: &http::Uri) -> Result<()> {
         let Query(pairs) = Query::<Vec<(String, String)>>::try_from_uri(uri).map_err(broken)?;
         for (name, value) in pairs {
             match self.admit(&name)? {
                 Field::Text(name) => self.add_text(name, value.as_bytes())?,
                 field => {
-                    let start = self.spool.length();
+                    let start = self.start_file(Some(field));
                     self.spool.write(value.as_bytes()).await?;
                     self.add_file(field.name(), None, start)?;
                 }
@@ -79,7 +82,7 @@ impl Reader {
         })?;
         while let Some(mut part) = parts.next_field().await.map_err(broken)? {
             let field = self.admit(part.name().unwrap_or_default())?;
-            let (start, mut text) = (self.spool.length(), Vec::new());
+            let (start, mut text) = (self.start_file(Some(field)), Vec::new());
             while let Some(chunk) = part.chunk().await.map_err(broken)? {
                 unparsed.store(0, Relaxed);
                 match field {
@@ -97,17 +100,23 @@ impl Reader {
     }
 
     async fn read_bare(&mut self, body: Body, has_media_type: bool, unparsed: &AtomicUsize) -> Result<()> {
-        let (start, mut chunks) = (self.spool.length(), body.into_data_stream());
+        let field = self.fields.iter().copied().find(|field| !matches!(field, Field::Text(_)));
+        let (start, mut chunks) = (self.start_file(field), body.into_data_stream());
         while let Some(chunk) = chunks.next().await {
             unparsed.store(0, Relaxed);
             self.spool.write(&chunk.map_err(broken)?).await?;
         }
-        let Some(field) = self.fields.iter().find(|field| !matches!(field, Field::Text(_))) else { return Ok(()) };
+        let Some(field) = field else { return Ok(()) };
         if self.spool.length() == start {
             return if has_media_type { Err(empty(field.name())) } else { Ok(()) };
         }
         self.admit(field.name())?;
         self.add_file(field.name(), None, start)
+    }
+
+    /// A film is worth a draft, since it is stored as it came. A batch's archive, for one, is not.
+    fn start_file(&mut self, field: Option<Field>) -> usize {
+        self.spool.start_file(matches!(field, Some(Field::File(IMAGE))))
     }
 
     fn admit(&mut self, name: &str) -> Result<Field> {

@@ -65,7 +65,7 @@ pub async fn submit(queue: &Arc<Queue>, upload: Upload, key: Option<String>) -> 
                 owner: owner.clone(),
                 reference: reference.clone(),
                 options: Options { model: model.clone(), spacing, patient: Patient::default(), tracing: None },
-                inputs: vec![Input { field: IMAGE.into(), name: Some(name), bytes }],
+                inputs: vec![Input::new(IMAGE, Some(name), bytes)],
             };
             intake.add(submission.job()?, submission.options, submission.inputs).await?;
         }

@@ -78,7 +78,7 @@ async fn json_fields(request: Request) -> Result<(Changes, Option<Input>)> {
         };
         match Rules::NAMES.into_iter().find(|rule| *rule == name) {
             Some(rule) => rules.push((rule, text)),
-            None if name == SPACING => spacing = Some(Input { field: name, name: None, bytes: text.into() }),
+            None if name == SPACING => spacing = Some(Input::new(name, None, text)),
             None => {
                 let detail = format!("`{name:.60}` is not a field here: use {}, {SPACING}", Rules::NAMES.join(", "));
                 return Err(Error::new(Code::InvalidField, detail));
