@@ -28,14 +28,9 @@ pub async fn insert(db: &mut AnyConnection, job_id: &str, score: &Score) -> Resu
             rows.extend((0..).zip(&errors.errors_mm).filter_map(|(landmark, mm)| Some((id, image, landmark, (*mm)?))));
         }
         if !rows.is_empty() {
-            // JSON's numbers are SQL's, and are written several times as fast as by `format!`.
-            let lists = to_json(&rows)?.into_bytes();
-            let round = |byte: &u8| match byte {
-                b'[' => '(',
-                b']' => ')',
-                &other => other.into(),
-            };
-            let rows: String = lists[1..lists.len() - 1].iter().map(round).collect();
+            // JSON's numbers are SQL's, and are written twice as fast as by `format!`.
+            let lists = to_json(&rows)?;
+            let rows = lists[1..lists.len() - 1].replace('[', "(").replace(']', ")");
             let statement = format!("INSERT INTO score_errors (score_id, image, landmark, error_mm) VALUES {rows}");
             sqlx::query(AssertSqlSafe(statement)).persistent(false).execute(&mut *db).await?;
         }
