@@ -15,6 +15,7 @@ pub mod imaging;
 pub mod jobs;
 pub mod landmarks;
 pub mod model;
+pub mod network;
 pub mod render;
 pub mod score;
 pub mod settings;

@@ -16,7 +16,7 @@ pub use refine::Sighting;
 pub use score_map::ScoreMap;
 pub use search::Layout;
 use serde::{Deserialize, Serialize};
-pub use stage::{Finder, Scanner, Stage};
+pub use stage::{Finder, Scanner, SecondOpinion, Stage};
 
 use crate::shape::Shape;
 
@@ -40,6 +40,8 @@ impl Detector {
                 && (0.0..=10.0).contains(&stage.weight)
                 && stage.finders.len() == finders
                 && stage.finders.iter().all(|finder| !finder.forests.is_empty())
+                && (stage.second_opinion.iter())
+                    .all(|second| (0.0..=10.0).contains(&second.weight) && second.network.is_sound(landmarks))
         };
         Self::LANDMARKS.contains(&landmarks)
             && self.shape.is_sound()

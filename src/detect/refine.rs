@@ -32,16 +32,15 @@ impl Detector {
         let points: Vec<_> = fitted.iter().map(|fitted| fitted.point).collect();
         let head = layout.head.refit(self.shape.mean(), &points, aspect)?;
 
-        let follow = |(landmark, (first, mut centre)): (usize, (ScoreMap, Point))| {
-            let mut map = first.clone();
-            let mut maps = vec![first];
+        let follow = |(landmark, (mut map, mut centre)): (usize, (ScoreMap, Point))| {
+            let mut maps = vec![(map.clone(), first.weight)];
             for stage in later {
-                maps.extend(scanner.skim(&head.patch_at(centre, stage.cell_mm), &stage.finders[landmark..=landmark]));
-                map = ScoreMap::blend(&maps, self.stages.iter().map(|stage| stage.weight));
+                maps.extend(scanner.skim(&head.patch_at(centre, stage.cell_mm), stage, landmark));
+                map = ScoreMap::blend(&maps);
                 centre = map.estimate().point;
             }
             let seen = Estimate { point: centre, spread: spread(&maps, centre) };
-            let presence = maps[0].presence_near(seen.point, 4.0);
+            let presence = maps[0].0.presence_near(seen.point, 4.0);
             Sighting { seen, expected: seen, presence, map }
         };
         let mut sightings: Vec<_> = maps.into_par_iter().zip(points).enumerate().map(follow).collect();
@@ -53,8 +52,8 @@ impl Detector {
 
 /// The blend is surer than it should be, since the stages look at one film. Their own spreads, and their
 /// disagreement, follow the error better; the first stage's spread is mostly the width of its cells.
-fn spread(maps: &[ScoreMap], answer: Point) -> Covariance {
-    let part = |(stage, map): (usize, &ScoreMap)| {
+fn spread(maps: &[(ScoreMap, f32)], answer: Point) -> Covariance {
+    let part = |(stage, (map, _)): (usize, &(ScoreMap, f32))| {
         let Estimate { point, spread } = map.estimate();
         Covariance::along(point - answer) * 0.5 + spread * if stage == 0 && maps.len() > 1 { 0.0 } else { 0.5 }
     };

@@ -20,9 +20,9 @@ impl ScoreMap {
     }
 
     /// The weighted sum of some maps, on the cells of the last.
-    pub fn blend(maps: &[Self], weights: impl IntoIterator<Item = f32>) -> Self {
-        let mut sum = Self { logits: [0.0; CELLS], to_film: maps[maps.len() - 1].to_film };
-        for (map, weight) in maps.iter().zip(weights) {
+    pub fn blend(maps: &[(Self, f32)]) -> Self {
+        let mut sum = Self { logits: [0.0; CELLS], to_film: maps[maps.len() - 1].0.to_film };
+        for (map, weight) in maps {
             let Affine { x: across, y: down, shift } = sum.to_film.then(&map.to_film.inverse());
             for (y, row) in sum.logits.chunks_exact_mut(SIDE).enumerate() {
                 let start = shift + down * y as f64;

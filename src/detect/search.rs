@@ -3,7 +3,9 @@
 //! A whole-head forest proposes places, and the layout stage tests each by finding all the landmarks roughly.
 //! The usual case is tried first, and the search widens only while no place is convincing.
 
+use std::collections::HashSet;
 use std::f64::consts::FRAC_PI_2;
+use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
@@ -41,54 +43,48 @@ impl Layout {
     }
 }
 
-struct Pass {
-    /// Of the 16 ways to mirror, invert and turn a film. The first four are upright.
-    poses: usize,
-    /// Film sizes, in steps from the usual one.
-    sizes: &'static [i32],
-    /// How many of the best places are tested, and from which tilts.
-    places: usize,
-    tilts: &'static [f64],
-}
+/// Each pass reaches so many of the 16 ways to mirror, invert and turn a film, of which the first four are upright,
+/// and these film sizes, in steps from the usual one. The likelier and the cheaper come first.
+const PASSES: [(usize, RangeInclusive<i32>); 8] =
+    [(1, 0..=0), (4, 0..=0), (16, 0..=0), (1, SIZES), (16, -1..=1), (4, SIZES), (16, -3..=2), (16, SIZES)];
+const SIZES: RangeInclusive<i32> = -3..=5;
 
-const PASSES: [Pass; 4] = [
-    Pass { poses: 1, sizes: &[0], places: 1, tilts: &[0.0] },
-    Pass { poses: 4, sizes: &[0], places: 1, tilts: &[0.0] },
-    Pass { poses: 16, sizes: &[-1, 0, 1], places: 2, tilts: &[0.0] },
-    Pass { poses: 16, sizes: &[-3, -2, -1, 0, 1, 2, 3, 4, 5], places: 8, tilts: &[0.0, -0.25, 0.25] },
-];
+/// A pass's best place is tested at once if its logit is above this.
+const PROMISING: f32 = -2.0;
+
+/// Where no pass convinces, so many of the best places are tested, each from these tilts.
+const LAST_PLACES: usize = 8;
+const LAST_TILTS: [f64; 3] = [0.0, -0.25, 0.25];
 
 impl Detector {
     /// The likeliest head, which may be none at all: see [`Layout::is_head`].
     pub fn best_head(&self, scanner: Scanner, aspect: f64) -> Option<Layout> {
-        let mut best: Option<Layout> = None;
-        for pass in &PASSES {
-            let tilted = |head: Head| {
-                let tilt = move |&tilt: &f64| Head { frame: Affine::similarity(1.0, tilt).then(&head.frame), ..head };
-                pass.tilts.iter().map(tilt)
-            };
-            let starts: Vec<_> = self.propose(scanner, aspect, pass).into_iter().flat_map(tilted).collect();
-            let layouts: Vec<_> =
-                starts.into_par_iter().filter_map(|head| self.lay_out(scanner, head, aspect)).collect();
-            best = layouts.into_iter().chain(best).max_by(|a, b| a.evidence.total_cmp(&b.evidence));
-            if best.as_ref().is_some_and(Layout::is_convincing) {
-                break;
+        let (mut places, mut tried, mut layouts) = (Vec::new(), HashSet::new(), Vec::new());
+        for (poses, sizes) in PASSES {
+            let ways = sizes.flat_map(|size| (0..poses).map(move |pose| (size, pose))).filter(|&way| tried.insert(way));
+            let fresh = self.propose(scanner, ways.flat_map(|(size, pose)| self.tiles(scanner, aspect, size, pose)));
+            let best = fresh.iter().max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(logit, _)| *logit > PROMISING);
+            layouts.extend(best.and_then(|&(_, head)| self.lay_out(scanner, head, aspect)));
+            if layouts.last().is_some_and(Layout::is_convincing) {
+                return layouts.pop();
             }
+            places.extend(fresh);
         }
-        best
+        places.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let tilted = |head: Head, tilt: f64| Head { frame: Affine::similarity(1.0, tilt).then(&head.frame), ..head };
+        let starts = places.par_iter().take(LAST_PLACES).flat_map(|place| LAST_TILTS.map(|tilt| tilted(place.1, tilt)));
+        layouts.par_extend(starts.filter_map(|head| self.lay_out(scanner, head, aspect)));
+        layouts.into_iter().max_by(|a, b| a.evidence.total_cmp(&b.evidence))
     }
 
-    fn propose(&self, scanner: Scanner, aspect: f64, pass: &Pass) -> Vec<Head> {
-        let ways = pass.sizes.iter().flat_map(|&size| (0..pass.poses).map(move |pose| (size, pose)));
-        let tiles: Vec<_> = ways.flat_map(|(size, pose)| self.tiles(scanner, aspect, size, pose)).collect();
+    /// The best place in each tile, with its logit.
+    fn propose(&self, scanner: Scanner, tiles: impl Iterator<Item = Head>) -> Vec<(f32, Head)> {
         let score = |tile: Head| {
             let placement = tile.patch_at(tile.frame.shift, self.head.cell_mm);
             let (centre, logit) = scanner.scan(&placement, &self.head.finders)[0].peak();
             (logit, Head { frame: tile.frame.taking(Point::default(), centre), ..tile })
         };
-        let mut places: Vec<_> = tiles.into_par_iter().map(score).collect();
-        places.sort_by(|a, b| b.0.total_cmp(&a.0));
-        places.into_iter().take(pass.places).map(|(_, head)| head).collect()
+        Vec::from_iter(tiles).into_par_iter().map(score).collect()
     }
 
     /// Heads of one size and pose, spaced so that their windows cover the image.

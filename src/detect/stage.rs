@@ -6,6 +6,7 @@ use super::ScoreMap;
 use crate::forest::{CELLS, Forest};
 use crate::geometry::{Affine, Point};
 use crate::imaging::{Channels, Patch, Placement, Pyramid};
+use crate::network::Network;
 use crate::simd::Simd;
 
 /// Forests that look for some points at one scale.
@@ -16,6 +17,15 @@ pub struct Stage {
     /// This stage's share in the blend of score maps.
     pub weight: f32,
     pub finders: Vec<Finder>,
+    pub second_opinion: Option<SecondOpinion>,
+}
+
+/// A network that scores a stage's patches too.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SecondOpinion {
+    /// Its share in the blend of score maps.
+    pub weight: f32,
+    pub network: Network,
 }
 
 /// Looks for one point.
@@ -28,9 +38,12 @@ pub struct Finder {
 }
 
 impl Finder {
-    /// From the window's columns and rows to patch coordinates.
-    pub fn window_to_patch(&self) -> Affine {
-        let [x, y] = self.window.map(|start| start as f64 + 0.5 - Patch::CELLS as f64 / 2.0);
+    /// The window in the middle of the patch.
+    pub const MIDDLE: [usize; 2] = [Channels::LAST_START / 2; 2];
+
+    /// From a window's columns and rows to patch coordinates.
+    pub fn to_patch(window: [usize; 2]) -> Affine {
+        let [x, y] = window.map(|start| start as f64 + 0.5 - Patch::CELLS as f64 / 2.0);
         Affine::translation(Point::new(x, y))
     }
 }
@@ -51,33 +64,47 @@ thread_local! {
 impl Scanner<'_> {
     /// Cuts one patch and gives each finder's scores on it.
     pub fn scan(&self, placement: &Placement, finders: &[Finder]) -> Vec<ScoreMap> {
-        self.scan_by(placement, finders, |_, forest, channels| forest.score(self.simd, channels))
+        self.on_patch(placement, |channels| {
+            let map = |finder| self.average(placement, finder, |_, forest| forest.score(self.simd, channels));
+            finders.iter().map(map).collect()
+        })
     }
 
+    /// A later stage's maps of one landmark, each with its weight: any second opinion's, then the forests'.
+    ///
     /// The forests take turns at the rows. Where cells are finer than the error, that costs no accuracy.
-    pub fn skim(&self, placement: &Placement, finders: &[Finder]) -> Vec<ScoreMap> {
-        self.scan_by(placement, finders, |fold, forest, channels| forest.score_half(self.simd, channels, fold % 2 == 1))
+    pub fn skim(&self, placement: &Placement, stage: &Stage, landmark: usize) -> Vec<(ScoreMap, f32)> {
+        self.on_patch(placement, |channels| {
+            let ask = |SecondOpinion { weight, network }: &SecondOpinion| {
+                let to_film = Finder::to_patch(Finder::MIDDLE).then(&placement.to_film);
+                (ScoreMap { logits: network.score(self.simd, channels, landmark), to_film }, *weight)
+            };
+            let half = |fold: usize, forest: &Forest| forest.score_half(self.simd, channels, fold % 2 == 1);
+            let forests = (self.average(placement, &stage.finders[landmark], half), stage.weight);
+            stage.second_opinion.iter().map(ask).chain([forests]).collect()
+        })
     }
 
-    fn scan_by(
-        &self,
-        placement: &Placement,
-        finders: &[Finder],
-        score: impl Fn(usize, &Forest, &Channels) -> [f32; CELLS],
-    ) -> Vec<ScoreMap> {
+    fn on_patch<T>(&self, placement: &Placement, work: impl FnOnce(&Channels) -> T) -> T {
         SCRATCH.with_borrow_mut(|(patch, channels)| {
             patch.cut(self.simd, self.film, placement);
             channels.compute(self.simd, patch);
-            let map = |finder: &Finder| {
-                let folds = self.fold.map_or(0..finder.forests.len(), |fold| fold..fold + 1);
-                let (mut logits, share) = ([0.0; CELLS], 1.0 / folds.len() as f32);
-                for scores in folds.map(|fold| score(fold, &finder.forests[fold], channels)) {
-                    logits.iter_mut().zip(scores).for_each(|(logit, score)| *logit += score * share);
-                }
-                ScoreMap { logits, to_film: finder.window_to_patch().then(&placement.to_film) }
-            };
-            finders.iter().map(map).collect()
+            work(channels)
         })
+    }
+
+    fn average(
+        &self,
+        placement: &Placement,
+        finder: &Finder,
+        score: impl Fn(usize, &Forest) -> [f32; CELLS],
+    ) -> ScoreMap {
+        let folds = self.fold.map_or(0..finder.forests.len(), |fold| fold..fold + 1);
+        let (mut logits, share) = ([0.0; CELLS], 1.0 / folds.len() as f32);
+        for scores in folds.map(|fold| score(fold, &finder.forests[fold])) {
+            logits.iter_mut().zip(scores).for_each(|(logit, score)| *logit += score * share);
+        }
+        ScoreMap { logits, to_film: Finder::to_patch(finder.window).then(&placement.to_film) }
     }
 
     pub fn depth(&self, point: Point) -> f64 {

@@ -55,6 +55,17 @@ impl Channels {
         self.entries.as_flattened().try_into().expect("the length is fixed")
     }
 
+    /// One row of a channel's cells.
+    #[inline(always)]
+    pub fn row(&self, channel: usize, y: usize) -> [i8; SIDE] {
+        let (byte, mut cells) = (y % Self::WINDOW / 4, [0; SIDE]);
+        let entries = row(&self.entries, (channel * Self::ROWS + y - 4 * byte) * SIDE);
+        for x in 0..SIDE {
+            cells[x] = (u32::from_le_bytes(entries[x]) >> (8 * byte)) as i8;
+        }
+        cells
+    }
+
     pub fn compute(&mut self, simd: Simd, patch: &Patch) {
         let Work { corners, directions, mean, strength, gain, wide, wider, padded, plane, padded_plane } =
             &mut *self.work;
@@ -346,6 +357,9 @@ pub(crate) mod tests {
         *patch.rows = std::array::from_fn(|y| std::array::from_fn(|x| ((x / 2 + y / 2 * 3) * 16) as u16));
         channels.compute(Simd::best(), &patch);
         let intensity = 17;
+        for y in 0..SIDE {
+            assert_eq!(channels.row(intensity, y), std::array::from_fn(|x| ((x + y * 3) ^ 128) as i8));
+        }
         for (left, top) in [(0, 0), (5, 17), (48, 48)] {
             for cell in 0..256 {
                 let (run, byte) = Channels::lane(cell);

@@ -6,18 +6,14 @@
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use super::{Example, Plan, Settings, StagePlan, augment};
-use crate::detect::{Detector, Finder, ScoreMap, Stage};
-use crate::forest::{CELLS, Forest, Round, softmax};
-use crate::geometry::Point;
-use crate::imaging::{Channels, Patch};
+use super::sample::Sampler;
+use super::{Example, Plan, Settings, StagePlan};
+use crate::detect::{Detector, Finder, Stage};
+use crate::forest::{Forest, Round, softmax};
 use crate::shape::Shape;
 use crate::simd::Simd;
 
-/// The true point lies up to this many cells from the middle of the window.
-const JITTER: f64 = 5.5;
-
-const CENTRED: usize = Channels::LAST_START / 2;
+const CENTRED: usize = Finder::MIDDLE[0];
 
 pub struct Grower<'a> {
     pub examples: &'a [&'a Example],
@@ -42,7 +38,7 @@ impl Grower<'_> {
         let radius = mean.iter().map(|point| point.x.abs().max(point.y.abs())).fold(0.0, f64::max);
         let layout = StagePlan { cell_mm: plan.layout.cell_mm.max(radius / (CENTRED - 2) as f64), ..plan.layout };
         let start = |mm: f64| (CENTRED as f64 + mm / layout.cell_mm).round() as usize;
-        let centred = |stage: StagePlan, landmark| Target { stage, landmark, window: [CENTRED; 2] };
+        let centred = |stage: StagePlan, landmark| Target { stage, landmark, window: Finder::MIDDLE };
         let landmarks = || 0..mean.len();
         let targets: Vec<_> = std::iter::once(centred(plan.head, None))
             .chain(
@@ -61,6 +57,7 @@ impl Grower<'_> {
             cell_mm: plan.cell_mm,
             weight: plan.weight,
             finders: finders.by_ref().take(count).collect(),
+            second_opinion: None,
         };
         let (head, layout) = (stage(&plan.head, 1), stage(&layout, mean.len()));
         let stages = plan.stages.iter().map(|plan| stage(plan, mean.len())).collect();
@@ -77,36 +74,19 @@ impl Grower<'_> {
         }
         let of_fold = |fold| traced.iter().filter(|(example, _)| example.fold == fold).copied().collect();
         let by_fold: Vec<Vec<_>> = (0..self.folds).map(of_fold).collect();
-        let (mut patch, mut other) = (Patch::default(), Patch::default());
-        let (mut channels, simd) = (Channels::default(), Simd::best());
+        let (mut sampler, simd) = (Sampler::default(), Simd::best());
         for grown in (0..stage.trees).step_by(self.plan.trees_per_round) {
             let round = |_| Round::new(self.plan.boosting, window, stage.reach, stage.patches, &mut random);
             let mut rounds: Vec<_> = (0..self.folds).map(round).collect();
             for _ in 0..stage.patches {
-                let (example, truth) = traced[random.usize(..traced.len())];
-                let mut coordinate = || (Channels::WINDOW - 1) as f64 / 2.0 + (2.0 * random.f64() - 1.0) * JITTER;
-                let cell = Point::new(coordinate(), coordinate());
-                let at = finder.window_to_patch().apply(cell);
-                let mut placement = augment::place(example, &stage, truth, at, &mut random);
-                let mut wanted = bell(cell, stage.sigma_mm / stage.cell_mm);
-                let absent = random.f64() < stage.absent;
-                if absent {
-                    (placement, wanted) = (augment::misplace(placement, at, &mut random), [0.0; CELLS]);
-                }
-                patch.cut(simd, &example.film, &placement);
-                if !absent && random.f64() < stage.overlaid {
-                    // A partner from another fold would leak into that fold's forest.
-                    let peers = &by_fold[example.fold];
-                    let (partner, truth) = peers[random.usize(..peers.len())];
-                    other.cut(simd, &partner.film, &augment::place(partner, &stage, truth, at, &mut random));
-                    augment::overlay(&mut patch, &other, &mut random);
-                }
-                augment::restyle(&mut patch, example, &placement, &mut random);
-                channels.compute(simd, &patch);
+                let film @ (example, _) = traced[random.usize(..traced.len())];
+                // A partner from another fold would leak into that fold's forest.
+                let wanted = sampler.cut(&stage, window, film, &by_fold[example.fold], &mut random);
+                let channels = &sampler.channels;
                 for fold in (0..self.folds).filter(|&fold| fold != example.fold || self.folds == 1) {
                     let shares =
-                        softmax(&finder.forests[fold].score(simd, &channels), (stage.absent > 0.0).then_some(0.0));
-                    rounds[fold].add(&channels, &wanted, &shares, &mut random);
+                        softmax(&finder.forests[fold].score(simd, channels), (stage.absent > 0.0).then_some(0.0));
+                    rounds[fold].add(channels, &wanted, &shares, &mut random);
                 }
             }
             let trees = self.plan.trees_per_round.min(stage.trees - grown);
@@ -117,13 +97,4 @@ impl Grower<'_> {
         }
         finder
     }
-}
-
-/// A Gaussian over the window that sums to 1.
-fn bell(centre: Point, sigma: f64) -> [f32; CELLS] {
-    let logits = std::array::from_fn(|cell| {
-        let offset = (ScoreMap::cell(cell) - centre) * (1.0 / sigma);
-        -0.5 * offset.dot(offset) as f32
-    });
-    softmax(&logits, None)
 }

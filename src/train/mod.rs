@@ -8,6 +8,8 @@ mod grow;
 mod habits;
 mod plan;
 mod recipe;
+mod sample;
+mod teach;
 mod validate;
 
 use std::path::Path;
@@ -43,9 +45,10 @@ pub fn train(recipe: &Recipe, root: &Path, settings: &Settings) -> Result<Traine
     let tracings: Vec<_> = examples.iter().map(Example::in_head_frame).collect();
     let all: Vec<_> = examples.iter().collect();
     let grower = Grower { examples: &all, plan: &settings.plan, folds: settings.folds, settings };
-    let detector = grower.detector("growing trees", Shape::learn(mean.clone(), &tracings));
+    let mut detector = grower.detector("growing trees", Shape::learn(mean.clone(), &tracings));
+    let by_fold = teach::add_networks(&mut detector, &examples, settings);
 
-    let tested = validate::test_each(&detector, &examples, settings);
+    let tested = validate::test_each(by_fold, &examples, settings);
     let trials: Vec<_> = tested.iter().flat_map(|film| film.trials.clone()).collect();
     let calibration = Calibration::fit(labels.len(), &trials)
         .ok_or_else(|| Error::new(Code::InvalidTrainingSet, "the model finds no head: check the tracings"))?;

@@ -31,6 +31,17 @@ pub struct StagePlan {
     pub size: f64,
     #[serde(default)]
     pub weight: f32,
+    pub network: Option<NetworkPlan>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NetworkPlan {
+    pub steps: usize,
+    pub rate: f32,
+    pub decay: f32,
+    pub sigma_mm: f64,
+    pub weight: f32,
 }
 
 impl Plan {
@@ -60,6 +71,18 @@ impl Plan {
                 ("turn", stage.turn, 0.0, 1.0),
                 ("size", stage.size, 0.0, 0.5),
             ]);
+            if let Some(network) = stage.network {
+                limits.extend([
+                    ("a network's steps", network.steps as f64, 1.0, 1e6),
+                    ("a network's rate", network.rate.into(), 1e-5, 0.02),
+                    ("a network's decay", network.decay.into(), 0.01, 1.0),
+                    ("a network's sigma_mm", network.sigma_mm, stage.cell_mm / 4.0, stage.cell_mm * 4.0),
+                    ("a network's weight", network.weight.into(), 0.01, 10.0),
+                ]);
+            }
+        }
+        if [&plan.head, &plan.layout].into_iter().chain(plan.stages.first()).any(|stage| stage.network.is_some()) {
+            return Err(refuse("only a stage after the first can have a network".into()));
         }
         limits.extend(plan.stages.iter().map(|stage| ("weight", stage.weight.into(), 0.01, 10.0)));
         match limits.into_iter().find(|(_, value, low, high)| !(low..=high).contains(&value)) {

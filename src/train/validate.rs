@@ -1,4 +1,4 @@
-//! Cross-validation comes free: each fold's forests never saw that fold's films, so they are tested on them.
+//! Cross-validation: each fold's forests and networks never saw that fold's films, so they are tested on them.
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -45,10 +45,11 @@ pub fn deal(examples: &mut [Example], prints: &[Fingerprint], settings: &Setting
     examples.len() - distinct
 }
 
-pub fn test_each(detector: &Detector, examples: &[Example], settings: &Settings) -> Vec<Tested> {
+/// Takes a detector for each fold.
+pub fn test_each(detectors: Vec<Detector>, examples: &[Example], settings: &Settings) -> Vec<Tested> {
     settings.progress.begin("cross-validating", examples.len());
-    let (mut detector, mut tested) = (detector.clone(), Vec::new());
-    for fold in 0..settings.folds {
+    let mut tested = Vec::new();
+    for (fold, mut detector) in detectors.into_iter().enumerate() {
         let (held_out, rest): (Vec<_>, Vec<_>) = examples.iter().partition(|example| example.fold == fold);
         let tracings: Vec<_> = rest.into_iter().map(Example::in_head_frame).collect();
         detector.shape = Shape::learn(detector.shape.mean().into(), &tracings);

@@ -1,0 +1,64 @@
+//! Fresh patches around one point of the training films, each with the scores that it should get.
+
+use fastrand::Rng;
+
+use super::{Example, StagePlan, augment};
+use crate::detect::{Finder, ScoreMap};
+use crate::forest::{CELLS, softmax};
+use crate::geometry::Point;
+use crate::imaging::{Channels, Patch};
+use crate::simd::Simd;
+
+/// The true point lies up to this many cells from the middle of the window.
+const JITTER: f64 = 5.5;
+
+/// A film, and the point to find on it.
+pub type Traced<'a> = (&'a Example, Point);
+
+#[derive(Default)]
+pub struct Sampler {
+    patch: Patch,
+    other: Patch,
+    /// Those of the latest patch.
+    pub channels: Channels,
+}
+
+impl Sampler {
+    /// Cuts a patch, perhaps mixed with one of `peers`, and returns each cell's share of the target.
+    pub fn cut(
+        &mut self,
+        stage: &StagePlan,
+        window: [usize; 2],
+        (example, truth): Traced,
+        peers: &[Traced],
+        random: &mut Rng,
+    ) -> [f32; CELLS] {
+        let (Self { patch, other, channels }, simd) = (self, Simd::best());
+        let mut coordinate = || (Channels::WINDOW - 1) as f64 / 2.0 + (2.0 * random.f64() - 1.0) * JITTER;
+        let cell = Point::new(coordinate(), coordinate());
+        let at = Finder::to_patch(window).apply(cell);
+        let mut placement = augment::place(example, stage, truth, at, random);
+        let absent = random.f64() < stage.absent;
+        if absent {
+            placement = augment::misplace(placement, at, random);
+        }
+        patch.cut(simd, &example.film, &placement);
+        if !absent && random.f64() < stage.overlaid {
+            let (partner, truth) = peers[random.usize(..peers.len())];
+            other.cut(simd, &partner.film, &augment::place(partner, stage, truth, at, random));
+            augment::overlay(patch, other, random);
+        }
+        augment::restyle(patch, example, &placement, random);
+        channels.compute(simd, patch);
+        if absent { [0.0; CELLS] } else { bell(cell, stage.sigma_mm / stage.cell_mm) }
+    }
+}
+
+/// A Gaussian over the window that sums to 1.
+fn bell(centre: Point, sigma: f64) -> [f32; CELLS] {
+    let logits = std::array::from_fn(|cell| {
+        let offset = (ScoreMap::cell(cell) - centre) * (1.0 / sigma);
+        -0.5 * offset.dot(offset) as f32
+    });
+    softmax(&logits, None)
+}
