@@ -2,15 +2,13 @@
 
 use std::net::SocketAddr;
 use std::num::NonZeroU32;
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use config::{Config, Environment, File, FileFormat};
 use serde::{Deserialize, Deserializer};
 
 use crate::error::{Code, Error, Result};
-
-pub const RULER_PITCHES_MM: RangeInclusive<f64> = 0.5..=20.0;
+use crate::imaging::RULER_PITCHES_MM;
 
 /// `config/default.toml` says what each one means.
 /// It has no `Debug`, since it holds passwords.

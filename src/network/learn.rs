@@ -38,7 +38,8 @@ impl Learner {
             let (inputs, outputs) = (tables.taps.len(), tables.layer.outputs);
             // He's scale keeps the values' size from layer to layer. A landmark that is never taught scores level.
             let spread = if index == LAST { 0.0 } else { (2.0 / inputs as f64).sqrt() };
-            let matrix = |_| Parameters::new((0..inputs * outputs).map(|_| (gaussian(random) * spread) as f32).collect());
+            let matrix =
+                |_| Parameters::new((0..inputs * outputs).map(|_| (gaussian(random) * spread) as f32).collect());
             let matrices = (0..tables.layer.matrices(landmarks)).map(matrix).collect();
             Learning { tables, matrices, biases: vec![Parameters::new(vec![0.0; outputs]); landmarks] }
         };
@@ -72,7 +73,8 @@ impl Learner {
         let fixed = |value: f32, bits: u32| (value * (1 << bits) as f32).round();
         let weights = |Learning { tables, matrices, biases }: &Learning| {
             let width = tables.layer.outputs;
-            let pair = |rows: &[f32], i: usize| [rows[i], rows[width + i]].map(|value| fixed(value, WEIGHT_BITS) as i16);
+            let pair =
+                |rows: &[f32], i: usize| [rows[i], rows[width + i]].map(|value| fixed(value, WEIGHT_BITS) as i16);
             let paired = |matrix: &Parameters| {
                 matrix.values.chunks(2 * width).flat_map(|rows| (0..width).map(move |i| pair(rows, i))).collect()
             };

@@ -61,6 +61,7 @@ fn writes_pictures_and_goes_on_past_a_film_that_does_not_fit() {
 fn its_own_result_keeps_its_doubts_and_its_scale_when_measured_again() {
     let mut magnified = detected();
     magnified.image.spacing_source = Some(SpacingSource::DicomDetector);
+    magnified.ruler_spacing_mm = "0.09".parse().ok();
     magnified.landmarks[9].review = true;
     let mut tall = detected();
     (tall.image.spacing_mm, tall.image.spacing_source, tall.image.pixel_aspect) = (None, None, Some(1.5));

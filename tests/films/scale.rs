@@ -60,7 +60,9 @@ fn dicom_tags_are_ranked_and_give_y_first() {
     ] {
         let film = tagged(values);
         assert_scale(&choose_scale(&film, None, None, None), source, x, y);
-        assert_scale(&choose_scale(&film, Spacing::square(0.3).ok(), None, None), Request, 0.3, 0.3);
+        let given = choose_scale(&film, Spacing::square(0.3).ok(), None, None);
+        assert_scale(&given, Request, 0.3, 0.3);
+        assert_eq!(given.disagreement.is_some(), source == Dicom);
         assert_eq!(film.pixel_aspect, Some(y / x));
     }
     let bare = tagged(&[(tags::PIXEL_ASPECT_RATIO, "3\\2")]);

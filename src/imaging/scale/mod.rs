@@ -6,6 +6,7 @@ mod tags;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use self::ruler::RULER_PITCHES_MM;
 pub use self::tags::SpacingTags;
 use super::Film;
 use crate::geometry::{Affine, Spacing};
@@ -24,7 +25,7 @@ pub struct Scale {
     pub reason: Option<String>,
     /// What the ruler shows, whether or not it was chosen.
     pub ruler: Option<Spacing>,
-    /// Says so when the ruler and the best other source differ by over 3%.
+    /// Says so when the ruler and the best other source differ by over 3%, or the request and a calibrated DICOM spacing.
     pub disagreement: Option<String>,
 }
 
@@ -56,6 +57,8 @@ pub fn choose_scale(
     let aspect = stated_aspect.or(film.pixel_aspect).unwrap_or(1.0);
     let ruler = head.and_then(|head| ruler::read(&film.grey, head, aspect, ruler_pitch_mm));
     let chosen = trusted.or(ruler.map(|spacing| (spacing, SpacingSource::Ruler))).or(other);
+    let with_tags = || overruled(film.spacing_tags.calibrated()?.0, request?);
+    let with_ruler = ruler.zip(other).and_then(|(ruler, other)| disagreement(ruler, other, trusted.is_none()));
     Scale {
         spacing: chosen.map(|(spacing, _)| spacing),
         source: chosen.map(|(_, source)| source),
@@ -65,8 +68,16 @@ pub fn choose_scale(
             format!("the file states no pixel spacing and {ruler}: give the spacing in millimetres per pixel")
         }),
         ruler,
-        disagreement: ruler.zip(other).and_then(|(ruler, other)| disagreement(ruler, other, trusted.is_none())),
+        disagreement: with_ruler.or_else(with_tags),
     }
+}
+
+/// Says so if a spacing that a person gave is far from the film's own.
+pub fn overruled(own: Spacing, given: Spacing) -> Option<String> {
+    (difference(given, own).abs() > MAX_DISAGREEMENT).then(|| {
+        let sides = |spacing: Spacing| format!("{:.4} x {:.4}", spacing.x(), spacing.y());
+        format!("the film itself gives {} mm per pixel, and lengths follow the given {}", sides(own), sides(given))
+    })
 }
 
 fn disagreement(ruler: Spacing, (other, source): (Spacing, SpacingSource), ruler_used: bool) -> Option<String> {

@@ -7,7 +7,7 @@ use super::set_warning;
 use super::tracing::placed;
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Point, Spacing};
-use crate::imaging::{MAX_DISAGREEMENT, SpacingSource};
+use crate::imaging::{SpacingSource, overruled};
 use crate::landmarks::catalog;
 use crate::tasks::detect::{Detection, ImageInfo, possible_aspect};
 
@@ -74,15 +74,8 @@ pub fn calibrate(detection: &mut Detection, calibration: Calibration, own: Optio
     possible_aspect(spacing.y() / spacing.x())?;
     (image.spacing_mm, image.spacing_source) = (Some(spacing), Some(source));
     set_warning(detection, "no_spacing", None);
-    let differs = |own: &Spacing| (spacing.y() / own.y() - 1.0).abs() > MAX_DISAGREEMENT;
-    let overruled = own.into_iter().chain(detection.ruler_spacing_mm).find(differs).map(|own| {
-        format!(
-            "the film itself gives {:.4} mm per pixel, and lengths follow the {:.4} that was set",
-            own.y(),
-            spacing.y()
-        )
-    });
-    set_warning(detection, "spacing_disagreement", overruled);
+    let disagreement = own.into_iter().chain(detection.ruler_spacing_mm).find_map(|own| overruled(own, spacing));
+    set_warning(detection, "spacing_disagreement", disagreement);
     Ok(())
 }
 

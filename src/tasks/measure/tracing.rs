@@ -44,6 +44,7 @@ fn inherit(detection: &mut Detection, earlier: Detection) {
     for warning in warnings.filter(|warning| same_scale || !warning.code.contains("spacing")) {
         super::set_warning(detection, &warning.code, Some(warning.detail));
     }
+    detection.ruler_spacing_mm = earlier.ruler_spacing_mm.and_then(|ruler| Spacing::new(ruler.x(), ruler.y()).ok());
     (detection.model, detection.pose) = (earlier.model, earlier.pose);
 }
 
@@ -62,6 +63,7 @@ fn points_on_film(tracing: &Tracing, spacing: Option<Spacing>, film: Option<&Fil
     let scale = imaging::choose_scale(film, spacing, None, None);
     let mut detection = from_tracing(&tracing.points, ImageInfo::of(film, &scale))?;
     super::set_warning(&mut detection, "no_spacing", scale.reason);
+    super::set_warning(&mut detection, "spacing_disagreement", scale.disagreement);
     Ok(detection)
 }
 

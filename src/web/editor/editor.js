@@ -96,7 +96,7 @@ function show() {
   };
   if (!find("#analysis").hidden) showAnalysis(result, analysis(), { choose, supply: editable ? supply : undefined });
   if (!find("#points").hidden) points.showList();
-  if (!find("#history").hidden && !film.unsaved) showHistory(film, editable);
+  if (!find("#history").hidden && !film.unsaved) showHistory(film, editable, () => points?.film === film);
 }
 
 /** @param {Points} points */

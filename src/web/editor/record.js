@@ -89,12 +89,13 @@ export async function approve(film) {
 /**
  * @param {Film} film
  * @param {boolean} editable
+ * @param {() => boolean} isOpen whether the editor still shows this film
  */
-export async function showHistory(film, editable) {
+export async function showHistory(film, editable, isOpen) {
   const { job } = film;
   /** @type {{revisions: Revision[]}} */
   const { revisions } = await (await film.request("/revisions")).json();
-  if (film.job !== job) return;
+  if (film.job !== job || !isOpen()) return;
   const rows = revisions.reverse().map(({ revision, created_at, key, link, change, approval }, age) => {
     const restore = () => film.edit("POST", `/revisions/${revision}/restore`);
     const signed = approval && `Approved by ${approval.by}, ${localTime(approval.at)}${age ? "; void" : ""}`;

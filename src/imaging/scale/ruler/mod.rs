@@ -9,10 +9,15 @@ mod marks;
 mod search;
 mod view;
 
+use std::ops::RangeInclusive;
+
 use self::marks::Run;
 use self::view::View;
 use crate::geometry::{Affine, Spacing};
 use crate::imaging::Grey;
+
+/// The pitches that can be stated for a ruler that doesn't show its own.
+pub const RULER_PITCHES_MM: RangeInclusive<f64> = 0.5..=20.0;
 
 /// Pieces of one ruler that differ by more than this are bent out of the film's plane, or misread.
 const MAX_SPREAD: f64 = 0.02;
@@ -22,7 +27,7 @@ const AMPLE_MARKS: usize = 18;
 /// `aspect` is a pixel's height over its width.
 pub fn read(grey: &Grey, head: &Affine, aspect: f64, stated_pitch_mm: Option<f64>) -> Option<Spacing> {
     let view = View::of_head(grey, head, aspect)?;
-    let stated = || stated_pitch_mm.filter(|pitch| (0.5..=20.0).contains(pitch));
+    let stated = || stated_pitch_mm.filter(|pitch| RULER_PITCHES_MM.contains(pitch));
     let true_mm = true_mm_per_rough_mm(&view, 1.0, graduation::shows_millimetres)
         .or_else(|| true_mm_per_rough_mm(&view, stated()?, |_| true))?;
     let x = true_mm / view.pixel_widths_per_mm;

@@ -8,6 +8,9 @@ use crate::landmarks::read::{Builder, Place};
 /// More than any model writes.
 const MAX_RESULT_BYTES: usize = 200_000;
 
+/// What a result keeps when it is measured again.
+const KEPT: [&str; 6] = ["model", "image", "ruler_spacing_mm", "pose", "landmarks", "warnings"];
+
 pub fn read(builder: &mut Builder, place: Place, object: &Object) -> Outcome {
     let inner = object.get("result").map(Object::of).transpose()?;
     let result = inner.as_ref().unwrap_or(object);
@@ -26,7 +29,7 @@ pub fn read(builder: &mut Builder, place: Place, object: &Object) -> Outcome {
         }
     }
     let part = |key: &str| Some(format!("\"{key}\":{}", result.get(key)?.get()));
-    let parts: Vec<_> = ["model", "image", "pose", "landmarks", "warnings"].into_iter().filter_map(part).collect();
+    let parts: Vec<_> = KEPT.into_iter().filter_map(part).collect();
     if parts.iter().map(String::len).sum::<usize>() <= MAX_RESULT_BYTES {
         builder.result(image, format!("{{{}}}", parts.join(",")));
     }
