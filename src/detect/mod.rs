@@ -1,5 +1,5 @@
-//! Film to landmarks: forests score every place near each landmark, a shape model keeps the landmarks consistent,
-//! and both run from coarse to fine.
+//! Film to landmarks: forests and a small network score every place near each landmark, a shape model keeps the
+//! landmarks consistent, and all run from coarse to fine.
 
 mod doubt;
 mod fingerprint;
@@ -16,7 +16,7 @@ pub use refine::Sighting;
 pub use score_map::ScoreMap;
 pub use search::Layout;
 use serde::{Deserialize, Serialize};
-pub use stage::{Finder, Scanner, SecondOpinion, Stage};
+pub use stage::{Finder, NetworkStage, Scanner, Stage};
 
 use crate::shape::Shape;
 
@@ -28,6 +28,8 @@ pub struct Detector {
     pub layout: Stage,
     /// Ever finer, with a patch for each landmark.
     pub stages: Vec<Stage>,
+    /// Runs after the first of those stages.
+    pub network: Option<NetworkStage>,
     pub shape: Shape,
 }
 
@@ -35,13 +37,11 @@ impl Detector {
     /// Whether a detector that was read from a file can be run.
     pub fn is_sound(&self) -> bool {
         let landmarks = self.shape.mean().len();
+        let possible = |cell_mm: f64, weight: f32| (0.1..=100.0).contains(&cell_mm) && (0.0..=10.0).contains(&weight);
         let sound = |stage: &Stage, finders: usize| {
-            (0.1..=100.0).contains(&stage.cell_mm)
-                && (0.0..=10.0).contains(&stage.weight)
+            possible(stage.cell_mm, stage.weight)
                 && stage.finders.len() == finders
                 && stage.finders.iter().all(|finder| !finder.forests.is_empty())
-                && (stage.second_opinion.iter())
-                    .all(|second| (0.0..=10.0).contains(&second.weight) && second.network.is_sound(landmarks))
         };
         Self::LANDMARKS.contains(&landmarks)
             && self.shape.is_sound()
@@ -50,6 +50,7 @@ impl Detector {
             && sound(&self.layout, landmarks)
             && !self.stages.is_empty()
             && self.stages.iter().all(|stage| sound(stage, landmarks))
+            && self.network.iter().all(|it| possible(it.cell_mm, it.weight) && it.network.is_sound(landmarks))
     }
 
     /// Three points fix a head's place, size and facing; the shape fit's time grows with the cube of their number.

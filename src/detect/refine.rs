@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::search::{Layout, trusted};
 use super::{Detector, Head, Scanner, ScoreMap};
 use crate::geometry::{Covariance, Point};
+use crate::imaging::Placement;
 use crate::shape::Estimate;
 
 /// All that was seen of one landmark.
@@ -34,10 +35,17 @@ impl Detector {
 
         let follow = |(landmark, (mut map, mut centre)): (usize, (ScoreMap, Point))| {
             let mut maps = vec![(map.clone(), first.weight)];
-            for stage in later {
-                maps.extend(scanner.skim(&head.patch_at(centre, stage.cell_mm), stage, landmark));
+            // Each patch is centred on the blend of those before it.
+            let mut add = |cell_mm: f64, weight: f32, score: &dyn Fn(&Placement) -> ScoreMap| {
+                maps.push((score(&head.patch_at(centre, cell_mm)), weight));
                 map = ScoreMap::blend(&maps);
                 centre = map.estimate().point;
+            };
+            if let Some(stage) = &self.network {
+                add(stage.cell_mm, stage.weight, &|patch| scanner.ask(patch, &stage.network, landmark));
+            }
+            for stage in later {
+                add(stage.cell_mm, stage.weight, &|patch| scanner.skim(patch, &stage.finders[landmark]));
             }
             let seen = Estimate { point: centre, spread: spread(&maps, centre) };
             let presence = maps[0].0.presence_near(seen.point, 4.0);
@@ -51,11 +59,11 @@ impl Detector {
 }
 
 /// The blend is surer than it should be, since the stages look at one film. Their own spreads, and their
-/// disagreement, follow the error better; the first stage's spread is mostly the width of its cells.
+/// disagreement, follow the error better; the first stage's spread is largely the width of its cells.
 fn spread(maps: &[(ScoreMap, f32)], answer: Point) -> Covariance {
     let part = |(stage, (map, _)): (usize, &(ScoreMap, f32))| {
         let Estimate { point, spread } = map.estimate();
-        Covariance::along(point - answer) * 0.5 + spread * if stage == 0 && maps.len() > 1 { 0.0 } else { 0.5 }
+        Covariance::along(point - answer) * 0.5 + spread * if stage == 0 { 0.25 } else { 0.5 }
     };
     maps.iter().enumerate().map(part).fold(Covariance::default(), |sum, part| sum + part)
 }

@@ -17,13 +17,12 @@ pub struct Stage {
     /// This stage's share in the blend of score maps.
     pub weight: f32,
     pub finders: Vec<Finder>,
-    pub second_opinion: Option<SecondOpinion>,
 }
 
-/// A network that scores a stage's patches too.
+/// A network that looks for every landmark at one scale, with a patch for each.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SecondOpinion {
-    /// Its share in the blend of score maps.
+pub struct NetworkStage {
+    pub cell_mm: f64,
     pub weight: f32,
     pub network: Network,
 }
@@ -70,19 +69,16 @@ impl Scanner<'_> {
         })
     }
 
-    /// A later stage's maps of one landmark, each with its weight: any second opinion's, then the forests'.
-    ///
     /// The forests take turns at the rows. Where cells are finer than the error, that costs no accuracy.
-    pub fn skim(&self, placement: &Placement, stage: &Stage, landmark: usize) -> Vec<(ScoreMap, f32)> {
+    pub fn skim(&self, placement: &Placement, finder: &Finder) -> ScoreMap {
         self.on_patch(placement, |channels| {
-            let ask = |SecondOpinion { weight, network }: &SecondOpinion| {
-                let to_film = Finder::to_patch(Finder::MIDDLE).then(&placement.to_film);
-                (ScoreMap { logits: network.score(self.simd, channels, landmark), to_film }, *weight)
-            };
-            let half = |fold: usize, forest: &Forest| forest.score_half(self.simd, channels, fold % 2 == 1);
-            let forests = (self.average(placement, &stage.finders[landmark], half), stage.weight);
-            stage.second_opinion.iter().map(ask).chain([forests]).collect()
+            self.average(placement, finder, |fold, forest| forest.score_half(self.simd, channels, fold % 2 == 1))
         })
+    }
+
+    pub fn ask(&self, placement: &Placement, network: &Network, landmark: usize) -> ScoreMap {
+        let logits = self.on_patch(placement, |channels| network.score(self.simd, channels, landmark));
+        ScoreMap { logits, to_film: Finder::to_patch(Finder::MIDDLE).then(&placement.to_film) }
     }
 
     fn on_patch<T>(&self, placement: &Placement, work: impl FnOnce(&Channels) -> T) -> T {

@@ -1,6 +1,6 @@
 //! A small convolutional network that learns further channels from a patch's own, and scores the window on them.
 //!
-//! It is a little less accurate than the forests, but it errs on other films, so their blend beats both.
+//! Alone it is no more accurate than forests, but its errors differ from theirs, so the blend beats both.
 
 mod layer;
 mod learn;

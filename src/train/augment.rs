@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 
-use super::{Example, StagePlan};
+use super::{Example, Views};
 use crate::detect::Head;
 use crate::geometry::random::{gaussian, gaussian_point};
 use crate::geometry::{Affine, Point};
@@ -19,11 +19,11 @@ const STRETCH: f64 = 0.06;
 const BEND: f64 = 2.0;
 
 /// A patch that has the film's point `truth` at its own point `at`.
-pub fn place(example: &Example, stage: &StagePlan, truth: Point, at: Point, random: &mut Rng) -> Placement {
+pub fn place(example: &Example, views: &Views, truth: Point, at: Point, random: &mut Rng) -> Placement {
     let (stretch, shear) = (gaussian(random) * STRETCH, gaussian(random) * STRETCH);
     let distortion = Affine { x: Point::new(1.0 + stretch, shear), y: Point::new(shear, 1.0 - stretch), shift: at };
-    let size = stage.cell_mm * (gaussian(random) * stage.size).exp();
-    let to_film = distortion.then(&Affine::similarity(size, gaussian(random) * stage.turn)).then(&example.frame);
+    let size = views.cell_mm * (gaussian(random) * views.size).exp();
+    let to_film = distortion.then(&Affine::similarity(size, gaussian(random) * views.turn)).then(&example.frame);
     let bend = [(); 3].map(|()| gaussian_point(random) * BEND / (Patch::CELLS as f64 / 2.0).powi(2));
     let blur = if random.f64() < 0.2 { 1.0 + random.f64() * 1.5 } else { 0.85 + random.f64() * 0.35 };
     let placement = Placement { to_film, bend, blur, negative: false };

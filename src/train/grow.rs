@@ -36,8 +36,9 @@ impl Grower<'_> {
         let (plan, mean) = (self.plan, shape.mean());
         // Every landmark's window must fit on the layout's one patch.
         let radius = mean.iter().map(|point| point.x.abs().max(point.y.abs())).fold(0.0, f64::max);
-        let layout = StagePlan { cell_mm: plan.layout.cell_mm.max(radius / (CENTRED - 2) as f64), ..plan.layout };
-        let start = |mm: f64| (CENTRED as f64 + mm / layout.cell_mm).round() as usize;
+        let mut layout = plan.layout;
+        layout.views.cell_mm = layout.views.cell_mm.max(radius / (CENTRED - 2) as f64);
+        let start = |mm: f64| (CENTRED as f64 + mm / layout.views.cell_mm).round() as usize;
         let centred = |stage: StagePlan, landmark| Target { stage, landmark, window: Finder::MIDDLE };
         let landmarks = || 0..mean.len();
         let targets: Vec<_> = std::iter::once(centred(plan.head, None))
@@ -54,14 +55,13 @@ impl Grower<'_> {
         let finders: Vec<_> = work.into_par_iter().with_max_len(1).map(|(t, random)| self.finder(t, random)).collect();
         let mut finders = finders.into_iter();
         let mut stage = |plan: &StagePlan, count: usize| Stage {
-            cell_mm: plan.cell_mm,
+            cell_mm: plan.views.cell_mm,
             weight: plan.weight,
             finders: finders.by_ref().take(count).collect(),
-            second_opinion: None,
         };
         let (head, layout) = (stage(&plan.head, 1), stage(&layout, mean.len()));
         let stages = plan.stages.iter().map(|plan| stage(plan, mean.len())).collect();
-        Detector { head, layout, stages, shape }
+        Detector { head, layout, stages, network: None, shape }
     }
 
     fn finder(&self, target: &Target, mut random: Rng) -> Finder {
@@ -81,11 +81,11 @@ impl Grower<'_> {
             for _ in 0..stage.patches {
                 let film @ (example, _) = traced[random.usize(..traced.len())];
                 // A partner from another fold would leak into that fold's forest.
-                let wanted = sampler.cut(&stage, window, film, &by_fold[example.fold], &mut random);
+                let wanted = sampler.cut(&stage.views, window, film, &by_fold[example.fold], &mut random);
                 let channels = &sampler.channels;
                 for fold in (0..self.folds).filter(|&fold| fold != example.fold || self.folds == 1) {
                     let shares =
-                        softmax(&finder.forests[fold].score(simd, channels), (stage.absent > 0.0).then_some(0.0));
+                        softmax(&finder.forests[fold].score(simd, channels), (stage.views.absent > 0.0).then_some(0.0));
                     rounds[fold].add(channels, &wanted, &shares, &mut random);
                 }
             }

@@ -22,7 +22,7 @@ pub use self::average::Average;
 use self::example::Example;
 use self::grow::Grower;
 pub use self::plan::Plan;
-use self::plan::StagePlan;
+use self::plan::{StagePlan, Views};
 pub use self::recipe::{Recipe, Set, SpacingField};
 pub use self::validate::CrossValidation;
 use crate::detect::{Calibration, Fingerprint};
@@ -33,7 +33,7 @@ use crate::shape::Shape;
 
 /// The same recipe and settings give the same model, on any number of threads. The recipe's paths start from `root`.
 pub fn train(recipe: &Recipe, root: &Path, settings: &Settings) -> Result<Trained> {
-    let finest_mm = settings.plan.stages.iter().map(|stage| stage.cell_mm).fold(f64::MAX, f64::min);
+    let finest_mm = settings.plan.all_views().map(|views| views.cell_mm).fold(f64::MAX, f64::min);
     let (labels, mut examples) = recipe.load(root, finest_mm, settings.progress)?;
     let mean = example::align(&mut examples)?;
     example::check(&examples, &mean, settings.folds)?;
@@ -46,7 +46,7 @@ pub fn train(recipe: &Recipe, root: &Path, settings: &Settings) -> Result<Traine
     let all: Vec<_> = examples.iter().collect();
     let grower = Grower { examples: &all, plan: &settings.plan, folds: settings.folds, settings };
     let mut detector = grower.detector("growing trees", Shape::learn(mean.clone(), &tracings));
-    let by_fold = teach::add_networks(&mut detector, &examples, settings);
+    let by_fold = teach::add_network(&mut detector, &examples, settings);
 
     let tested = validate::test_each(by_fold, &examples, settings);
     let trials: Vec<_> = tested.iter().flat_map(|film| film.trials.clone()).collect();

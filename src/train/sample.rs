@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Example, StagePlan, augment};
+use super::{Example, Views, augment};
 use crate::detect::{Finder, ScoreMap};
 use crate::forest::{CELLS, softmax};
 use crate::geometry::Point;
@@ -27,7 +27,7 @@ impl Sampler {
     /// Cuts a patch, perhaps mixed with one of `peers`, and returns each cell's share of the target.
     pub fn cut(
         &mut self,
-        stage: &StagePlan,
+        views: &Views,
         window: [usize; 2],
         (example, truth): Traced,
         peers: &[Traced],
@@ -37,20 +37,20 @@ impl Sampler {
         let mut coordinate = || (Channels::WINDOW - 1) as f64 / 2.0 + (2.0 * random.f64() - 1.0) * JITTER;
         let cell = Point::new(coordinate(), coordinate());
         let at = Finder::to_patch(window).apply(cell);
-        let mut placement = augment::place(example, stage, truth, at, random);
-        let absent = random.f64() < stage.absent;
+        let mut placement = augment::place(example, views, truth, at, random);
+        let absent = random.f64() < views.absent;
         if absent {
             placement = augment::misplace(placement, at, random);
         }
         patch.cut(simd, &example.film, &placement);
-        if !absent && random.f64() < stage.overlaid {
+        if !absent && random.f64() < views.overlaid {
             let (partner, truth) = peers[random.usize(..peers.len())];
-            other.cut(simd, &partner.film, &augment::place(partner, stage, truth, at, random));
+            other.cut(simd, &partner.film, &augment::place(partner, views, truth, at, random));
             augment::overlay(patch, other, random);
         }
         augment::restyle(patch, example, &placement, random);
         channels.compute(simd, patch);
-        if absent { [0.0; CELLS] } else { bell(cell, stage.sigma_mm / stage.cell_mm) }
+        if absent { [0.0; CELLS] } else { bell(cell, views.sigma_mm / views.cell_mm) }
     }
 }
 

@@ -1,13 +1,13 @@
-//! Trains the stages' networks, on the same kind of patches as their forests.
+//! Trains the network, on the same kind of patches as the forests.
 
 use fastrand::Rng;
 use rayon::prelude::*;
 
 use super::plan::NetworkPlan;
 use super::sample::{Sampler, Traced};
-use super::{Example, Progress, Settings, StagePlan};
-use crate::detect::{Detector, Finder, SecondOpinion};
-use crate::network::{Learner, Network};
+use super::{Example, Progress, Settings};
+use crate::detect::{Detector, Finder, NetworkStage};
+use crate::network::Learner;
 
 /// Patches of each landmark in a step.
 const BATCH: usize = 2;
@@ -16,47 +16,34 @@ const BATCH: usize = 2;
 const WARMING: f32 = 0.03;
 const COOLING: f32 = 0.7;
 
-/// Gives the detector networks that saw every film, and returns a copy for each fold with networks that never saw it.
+/// Gives the detector a network that saw every film, and returns a copy for each fold with one that never saw that fold.
 ///
 /// Unlike the forests, the folds' networks are not kept: their average is several times the work, and hardly better.
-pub fn add_networks(detector: &mut Detector, examples: &[Example], settings: &Settings) -> Vec<Detector> {
-    let Settings { plan, folds, progress, .. } = settings;
-    let steps: usize = plan.stages.iter().filter_map(|stage| Some(stage.network?.steps)).sum();
-    progress.begin("training networks", steps * (folds + 1));
+pub fn add_network(detector: &mut Detector, examples: &[Example], settings: &Settings) -> Vec<Detector> {
+    let Settings { folds, progress, .. } = *settings;
+    let Some(plan) = &settings.plan.network else { return vec![detector.clone(); folds] };
+    progress.begin("training the network", plan.steps * (folds + 1));
     let mut seeds = Rng::with_seed(settings.seed);
-    let mut copies: Vec<_> = (0..=*folds).map(|_| (detector.clone(), seeds.fork())).collect();
-    copies.par_iter_mut().with_max_len(1).enumerate().for_each(|(fold, (copy, random))| {
-        let seen: Vec<_> = examples.iter().filter(|example| example.fold != fold).collect();
-        for (grown, stage) in copy.stages.iter_mut().zip(&plan.stages) {
-            let taught = |plan: NetworkPlan| SecondOpinion {
-                weight: plan.weight,
-                network: network(&seen, grown.finders.len(), stage, &plan, *progress, random.fork()),
-            };
-            grown.second_opinion = stage.network.map(taught);
-        }
-    });
+    let without = |(fold, random): (usize, Rng)| {
+        let seen = || examples.iter().filter(|example| example.fold != fold);
+        let traced = |landmark: usize| seen().filter_map(|e| Some((e, e.points[landmark]?))).collect();
+        let by_landmark: Vec<_> = (0..detector.shape.mean().len()).map(traced).collect();
+        Detector { network: Some(teach(&by_landmark, plan, progress, random)), ..detector.clone() }
+    };
     // No film is in the fold after the last.
-    *detector = copies.remove(*folds).0;
-    copies.into_iter().map(|(copy, _)| copy).collect()
+    let work: Vec<_> = (0..=folds).map(|fold| (fold, seeds.fork())).collect();
+    let mut copies: Vec<_> = work.into_par_iter().with_max_len(1).map(without).collect();
+    *detector = copies.remove(folds);
+    copies
 }
 
-fn network(
-    examples: &[&Example],
-    landmarks: usize,
-    stage: &StagePlan,
-    plan: &NetworkPlan,
-    progress: &dyn Progress,
-    mut random: Rng,
-) -> Network {
-    let stage = StagePlan { sigma_mm: plan.sigma_mm, absent: 0.0, ..*stage };
-    let traced = |landmark: usize| examples.iter().filter_map(|&e| Some((e, e.points[landmark]?))).collect();
-    let by_landmark: Vec<Vec<Traced>> = (0..landmarks).map(traced).collect();
+fn teach(by_landmark: &[Vec<Traced>], plan: &NetworkPlan, progress: &dyn Progress, mut random: Rng) -> NetworkStage {
     let (mut learner, mut sampler) = (Learner::new(by_landmark.len(), &mut random), Sampler::default());
     for step in 0..plan.steps {
         for (landmark, traced) in by_landmark.iter().enumerate().filter(|(_, traced)| !traced.is_empty()) {
             for _ in 0..BATCH {
                 let film = traced[random.usize(..traced.len())];
-                let target = sampler.cut(&stage, Finder::MIDDLE, film, traced, &mut random);
+                let target = sampler.cut(&plan.views, Finder::MIDDLE, film, traced, &mut random);
                 learner.add(&sampler.channels, landmark, &target);
             }
         }
@@ -64,5 +51,5 @@ fn network(
         learner.step(plan.rate * (done / WARMING).min((1.0 - done) / COOLING).min(1.0), plan.decay);
         progress.advance(1);
     }
-    learner.network()
+    NetworkStage { cell_mm: plan.views.cell_mm, weight: plan.weight, network: learner.network() }
 }

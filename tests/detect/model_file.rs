@@ -1,5 +1,6 @@
 use sella::error::Code;
 use sella::model::{Method, Model, Models};
+use sella::network::Learner;
 
 use crate::MODEL;
 
@@ -36,10 +37,13 @@ fn damaged_and_foreign_files_are_refused_by_cause() {
 
 #[test]
 fn a_file_whose_parts_do_not_fit_together_is_refused() {
-    let faults: [fn(&mut sella::detect::Detector); 4] = [
+    let faults: [fn(&mut sella::detect::Detector); 5] = [
         |detector| detector.stages.clear(),
         |detector| detector.layout.finders.truncate(5),
         |detector| detector.head.finders[0].forests.clear(),
+        |detector| {
+            detector.network.as_mut().unwrap().network = Learner::new(3, &mut fastrand::Rng::with_seed(1)).network()
+        },
         |detector| detector.head.cell_mm = f64::NAN,
     ];
     for fault in faults {
