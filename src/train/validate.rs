@@ -11,7 +11,7 @@ use crate::score::{Figures, Limits, Outcome};
 use crate::shape::Shape;
 use crate::simd::Simd;
 
-/// Each film is scored by one fold's forests alone, so the model, which averages all the folds', does a little better.
+/// Each film is scored by one fold's forests and network, so the model, which learned from every fold, does a little better.
 #[derive(Serialize)]
 pub struct CrossValidation {
     pub folds: usize,
