@@ -71,7 +71,8 @@ impl ValueEnum for Method {
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
-        let own = PossibleValue::new("sella").help("Boosted forests, a small network and a shape model, from coarse to fine");
+        let own =
+            PossibleValue::new("sella").help("Boosted forests, a small network and a shape model, from coarse to fine");
         self.0.map_or(Some(own), |kind| kind.to_possible_value())
     }
 }

@@ -30,7 +30,7 @@ pub struct Calibration {
     widths: Vec<f64>,
     /// Errors have longer tails than a Gaussian's, so the radius has a factor of its own.
     radius: f64,
-    /// A raw root-mean-square spread above this, in the head frame, is marked for review.
+    /// A calibrated root-mean-square spread above this, in the head frame, is marked for review.
     review_mm: f64,
 }
 
@@ -72,7 +72,7 @@ impl Calibration {
         let factor = over(&fitted, 0.95, Covariance::mahalanobis)?.max(1e-3) / SIGMAS_95;
         fitted.widths.iter_mut().for_each(|width| *width *= factor);
         fitted.radius = over(&fitted, 0.95, |spread, error| error.length() / gaussian_radius95(spread))?;
-        fitted.review_mm = quantile(trials.iter().map(|trial| trial.spread.trace().sqrt()), 1.0 - REVIEWED)?;
+        fitted.review_mm = over(&fitted, 1.0 - REVIEWED, |spread, _| spread.trace().sqrt())?;
         Some(fitted)
     }
 
@@ -84,7 +84,8 @@ impl Calibration {
     pub fn judge(&self, scanner: Scanner, head: &Head, landmark: usize, sighting: &Sighting) -> Verdict {
         let Sighting { seen, expected, presence, .. } = *sighting;
         let (per_mm, drift) = (head.frame.scale(), Covariance::round(DRIFT_MM).through(&head.frame));
-        let seen = Estimate { spread: seen.spread * self.widths[landmark].powi(2) + drift, ..seen };
+        let calibrated = seen.spread * self.widths[landmark].powi(2);
+        let seen = Estimate { spread: calibrated + drift, ..seen };
         // Past the edge, the forests can only settle for a look-alike inside, so the other landmarks know better.
         let cut_off = scanner.depth(seen.point).min(scanner.depth(expected.point)) < 0.0;
         let unseen = scanner.depth(seen.point) < 0.0 || presence < LEAST_PRESENCE;
@@ -94,7 +95,7 @@ impl Calibration {
             false => seen,
         };
         let surprise = (expected.spread + seen.spread).mahalanobis(expected.point - seen.point);
-        let wide = sighting.seen.spread.trace().sqrt() > self.review_mm * per_mm;
+        let wide = calibrated.trace().sqrt() > self.review_mm * per_mm;
         Verdict {
             estimate,
             radius95: gaussian_radius95(estimate.spread) * self.radius,

@@ -49,8 +49,8 @@ const PASSES: [(usize, RangeInclusive<i32>); 8] =
     [(1, 0..=0), (4, 0..=0), (16, 0..=0), (1, SIZES), (16, -1..=1), (4, SIZES), (16, -3..=2), (16, SIZES)];
 const SIZES: RangeInclusive<i32> = -3..=5;
 
-/// A pass's best place is tested at once if its logit is above this.
-const PROMISING: f32 = -2.0;
+/// A pass's best place is tested at once if its logit is above this. A tilted head, or one a size off, scores little more.
+const PROMISING: f32 = -6.0;
 
 /// Where no pass convinces, so many of the best places are tested, each from these tilts.
 const LAST_PLACES: usize = 8;
