@@ -6,7 +6,8 @@ use super::text::{self, invalid};
 use super::{Changes, NewTruth, Outline, Phase, Rules, board, teams};
 use crate::error::{Code, Error, Result};
 use crate::store::Store;
-use crate::store::challenges::{self, Challenge, Names, phases, scores, submissions, to_json};
+use crate::store::challenges::{self, Challenge, Names, phases, scores, submissions};
+use crate::store::json::to_json;
 
 pub async fn create_challenge(store: &Store, slug: &str, title: &str, description: Option<&str>) -> Result<Challenge> {
     let (slug, pooled_phases) = (text::slug(slug)?, Names::default());

@@ -6,8 +6,8 @@ use utoipa::ToSchema;
 use super::{Rules, Viewer, Visibility};
 use crate::error::{Code, Error, Result};
 use crate::store::Store;
-use crate::store::challenges::from_json;
 use crate::store::challenges::phases::{self, PhaseRow};
+use crate::store::json::from_json;
 
 /// A phase, without its truth.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use crate::geometry::Mm;
 use crate::score::{Errors, Limits, Metric};
 use crate::stats::Share;
 use crate::store::challenges::scores::{MetricRow, ScoreRow};
-use crate::store::challenges::to_json;
+use crate::store::json::to_json;
 
 /// The exact sums behind a submission's figures. Those of several phases add up to the figures of all their images.
 #[derive(Debug, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use crate::error::{Code, Error, Result};
 use crate::landmarks::{LandmarkSet, Spacings};
 use crate::score::{Comparison, ScoreOptions, Truth};
 use crate::store::challenges::phases::TruthRow;
-use crate::store::challenges::{from_json, to_json};
+use crate::store::json::{from_json, to_json};
 use crate::tasks::score::{NamedBytes, Raters};
 
 #[derive(Serialize, Deserialize)]

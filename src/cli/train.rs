@@ -47,7 +47,7 @@ pub struct Args {
     folds: Option<u8>,
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// Stages and trees, in a file like config/training.toml
+    /// Stages, trees and the network, in a file like config/training.toml
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
     /// Also write the average of the films, at 0.2 mm a pixel, as average.jpg and average.csv in this folder

@@ -14,9 +14,9 @@ use super::{Context, Kind, Queue, StopFlag, stage_ended};
 use crate::error::{Code, Error, Result};
 use crate::settings::seconds;
 use crate::store::Change;
-use crate::store::challenges::{from_json, to_json};
 use crate::store::inputs::{self, Input};
 use crate::store::jobs::{Job, Status};
+use crate::store::json::{from_json, to_json};
 use crate::store::queue::{self, LEASE_MS};
 
 pub struct Attempt {

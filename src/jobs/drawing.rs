@@ -4,9 +4,9 @@ use serde::de::DeserializeOwned;
 
 use super::{Context, Kind};
 use crate::error::{Code, Error, Result};
-use crate::store::challenges::from_json;
 use crate::store::inputs::{self, Input};
 use crate::store::jobs::{self, Job};
+use crate::store::json::from_json;
 
 /// Runs `work` on the threads that draw. The `files` are read only once a thread is free, so few are in memory at a time.
 pub async fn in_turn<F: Send + 'static, T: Send + 'static>(

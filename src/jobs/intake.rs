@@ -11,10 +11,10 @@ use tokio::sync::oneshot;
 use super::attempt::{Attempt, Start};
 use super::{Kind, Queue, stage_ended};
 use crate::error::{Code, Error, Result};
-use crate::store::challenges::to_json;
 use crate::store::idempotency::Once;
 use crate::store::inputs::{self, GRACE, Input};
 use crate::store::jobs::{Job, Status};
+use crate::store::json::to_json;
 use crate::store::queue::{self, Backlog};
 use crate::store::{Transaction, now, unavailable};
 

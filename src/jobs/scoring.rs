@@ -9,9 +9,9 @@ use crate::error::{Code, Error, Result};
 use crate::imaging;
 use crate::landmarks::{self, Faults, LandmarkSet, Spacings};
 use crate::score::{Comparison, Score, ScoreOptions, Truth};
-use crate::store::challenges::{from_json, to_json};
 use crate::store::inputs::{self, Input};
 use crate::store::jobs::Job;
+use crate::store::json::{from_json, to_json};
 use crate::store::scores::{self, Picture};
 use crate::tasks::score::{self, NamedBytes, Raters, ScoreReport};
 

@@ -13,9 +13,10 @@ use crate::challenge::{HiddenTruth, Phase, Quota, Tally};
 use crate::error::{Error, Result};
 use crate::score::{Comparison, Hint, Score};
 use crate::store::challenges::scores::{self, ScoreRow};
-use crate::store::challenges::{from_json, phases, submissions};
+use crate::store::challenges::{phases, submissions};
 use crate::store::inputs::{self, Input};
 use crate::store::jobs::Job;
+use crate::store::json::from_json;
 
 pub struct ScoreSubmission;
 

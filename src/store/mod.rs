@@ -15,6 +15,7 @@ mod folder;
 pub mod idempotency;
 pub mod inputs;
 pub mod jobs;
+pub mod json;
 pub mod keys;
 pub mod landmarks;
 pub mod queue;

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use futures_util::TryStreamExt;
 use sqlx::{AnyConnection, AssertSqlSafe};
 
-use super::challenges::{from_json, to_json};
+use super::json::{from_json, to_json};
 use super::{Store, inputs, insert_rows};
 use crate::error::Result;
 use crate::score::Score;

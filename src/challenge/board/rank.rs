@@ -10,8 +10,8 @@ use super::{Entry, LandmarkFigure, ranking};
 use crate::challenge::{Phase, Ranking, Tally};
 use crate::error::{Error, Result};
 use crate::stats::{Bootstrap, Share, paired_p_value};
-use crate::store::challenges::from_json;
 use crate::store::challenges::scores::Counted;
+use crate::store::json::from_json;
 
 const SIGNIFICANCE: f64 = 0.05;
 /// Fixed, so that asking again gives nothing new.

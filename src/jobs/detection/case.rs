@@ -8,8 +8,8 @@ use crate::analysis::Analyses;
 use crate::error::Result;
 use crate::jobs::{Context, Kind};
 use crate::store::cases;
-use crate::store::challenges::from_json;
 use crate::store::jobs::Job;
+use crate::store::json::from_json;
 use crate::tasks::measure::{Approval, Measured, Patient, measure};
 
 /// The result of a detection job.

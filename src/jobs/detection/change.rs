@@ -9,8 +9,8 @@ use crate::error::{Code, Error, Result};
 use crate::imaging::{Film, SpacingTags};
 use crate::jobs::Context;
 use crate::landmarks::Tracing;
-use crate::store::challenges::to_json;
 use crate::store::jobs::{self, Job};
+use crate::store::json::to_json;
 use crate::store::{cases, landmarks};
 use crate::tasks::measure::{self, Approval, Calibration, PointEdits};
 

@@ -5,10 +5,9 @@ pub mod scores;
 pub mod submissions;
 pub mod teams;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use sqlx::{AnyConnection, AnyExecutor};
 
+use super::json::{from_json, to_json};
 use super::{Store, now};
 use crate::error::{Code, Error, Result};
 
@@ -58,13 +57,4 @@ pub async fn get(db: impl AnyExecutor<'_>, slug: &str) -> Result<Challenge> {
 /// Newest first.
 pub async fn list(store: &Store) -> Result<Vec<Challenge>> {
     Ok(sqlx::query_as("SELECT * FROM challenges ORDER BY created_at DESC, slug").fetch_all(&store.reader).await?)
-}
-
-pub fn to_json(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value).map_err(Error::internal)
-}
-
-/// The error gives only the place, since serde's own quotes the value, which may be a true point.
-pub fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
-    serde_json::from_str(json).map_err(|cause| Error::internal(format!("stored JSON is wrong at {}", cause.column())))
 }

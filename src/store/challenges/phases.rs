@@ -1,8 +1,9 @@
 use sqlx::{AnyConnection, AnyExecutor};
 
-use super::{Names, from_json, to_json};
+use super::Names;
 use crate::error::Result;
 use crate::store::Store;
+use crate::store::json::{from_json, to_json};
 
 #[derive(sqlx::FromRow)]
 pub struct PhaseRow {

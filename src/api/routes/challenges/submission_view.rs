@@ -7,9 +7,9 @@ use crate::api::job::JobView;
 use crate::api::{App, Problem};
 use crate::challenge::{Tally, TeamResult};
 use crate::error::{Code, Error, Result};
-use crate::store::challenges::from_json;
 use crate::store::challenges::submissions::{self, Filter, Submission};
 use crate::store::jobs::Status;
+use crate::store::json::from_json;
 
 /// A submission's job as its team sees it.
 #[derive(Serialize, ToSchema)]
