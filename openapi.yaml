@@ -2940,6 +2940,11 @@ components:
           - type: 'null'
         image:
           $ref: '#/components/schemas/ImageInfo'
+        ruler_spacing_mm:
+          oneOf:
+          - $ref: '#/components/schemas/Spacing'
+            description: What the film's ruler shows, if it was read and another source overruled it.
+          - type: 'null'
         pose:
           oneOf:
           - $ref: '#/components/schemas/Pose'
