@@ -30,7 +30,8 @@ pub struct Calibration {
     widths: Vec<f64>,
     /// Errors have longer tails than a Gaussian's, so the radius has a factor of its own.
     radius: f64,
-    /// A calibrated root-mean-square spread above this, in the head frame, is marked for review.
+    /// A raw root-mean-square spread above this, in the head frame, is marked for review. The calibrated
+    /// one would mostly mark the landmarks on which the training raters were noisy, and miss more of other raters' errors.
     review_mm: f64,
 }
 
@@ -72,7 +73,7 @@ impl Calibration {
         let factor = over(&fitted, 0.95, Covariance::mahalanobis)?.max(1e-3) / SIGMAS_95;
         fitted.widths.iter_mut().for_each(|width| *width *= factor);
         fitted.radius = over(&fitted, 0.95, |spread, error| error.length() / gaussian_radius95(spread))?;
-        fitted.review_mm = over(&fitted, 1.0 - REVIEWED, |spread, _| spread.trace().sqrt())?;
+        fitted.review_mm = quantile(trials.iter().map(|trial| trial.spread.trace().sqrt()), 1.0 - REVIEWED)?;
         Some(fitted)
     }
 
@@ -84,8 +85,7 @@ impl Calibration {
     pub fn judge(&self, scanner: Scanner, head: &Head, landmark: usize, sighting: &Sighting) -> Verdict {
         let Sighting { seen, expected, presence, .. } = *sighting;
         let (per_mm, drift) = (head.frame.scale(), Covariance::round(DRIFT_MM).through(&head.frame));
-        let calibrated = seen.spread * self.widths[landmark].powi(2);
-        let seen = Estimate { spread: calibrated + drift, ..seen };
+        let seen = Estimate { spread: seen.spread * self.widths[landmark].powi(2) + drift, ..seen };
         // Past the edge, the forests can only settle for a look-alike inside, so the other landmarks know better.
         let cut_off = scanner.depth(seen.point).min(scanner.depth(expected.point)) < 0.0;
         let unseen = scanner.depth(seen.point) < 0.0 || presence < LEAST_PRESENCE;
@@ -95,7 +95,7 @@ impl Calibration {
             false => seen,
         };
         let surprise = (expected.spread + seen.spread).mahalanobis(expected.point - seen.point);
-        let wide = calibrated.trace().sqrt() > self.review_mm * per_mm;
+        let wide = sighting.seen.spread.trace().sqrt() > self.review_mm * per_mm;
         Verdict {
             estimate,
             radius95: gaussian_radius95(estimate.spread) * self.radius,

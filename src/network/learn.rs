@@ -82,7 +82,7 @@ impl Learner {
             let biases = biases.iter().map(|biases| biases.values.iter().map(start).collect()).collect();
             Weights { matrices: matrices.iter().map(paired).collect(), biases }
         };
-        Network { layers: std::array::from_fn(|index| weights(&self.layers[index])) }
+        Network { layers: Box::new(std::array::from_fn(|index| weights(&self.layers[index]))) }
     }
 
     fn score(&mut self, channels: &Channels, landmark: usize) -> [f32; CELLS] {

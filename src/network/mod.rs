@@ -22,7 +22,7 @@ const WEIGHT_BITS: u32 = 10;
 /// In integers, which take half the time of the learner's floating point.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Network {
-    layers: [Weights; LAYERS.len()],
+    layers: Box<[Weights; LAYERS.len()]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ impl Network {
     /// The logit of each cell of the patch's middle window, row by row.
     pub fn score(&self, simd: Simd, channels: &Channels, landmark: usize) -> [f32; CELLS] {
         let (mut values, mut sums) = (layer::input(simd, channels), Vec::new());
-        for (tables, weights) in Tables::of_pairs().iter().zip(&self.layers) {
+        for (tables, weights) in Tables::of_pairs().iter().zip(&*self.layers) {
             let matrix = &weights.matrices[tables.layer.matrix_of(landmark)];
             tables.apply(simd, values.as_chunks().0, matrix, &weights.biases[landmark], &mut sums);
             values.resize(sums.len(), 0);
@@ -55,7 +55,7 @@ impl Network {
 
     /// Whether a network that was read from a file can be run.
     pub fn is_sound(&self, landmarks: usize) -> bool {
-        Tables::of_pairs().iter().zip(&self.layers).all(|(tables, Weights { matrices, biases })| {
+        Tables::of_pairs().iter().zip(&*self.layers).all(|(tables, Weights { matrices, biases })| {
             matrices.len() == tables.layer.matrices(landmarks)
                 && matrices.iter().all(|matrix| matrix.len() == tables.taps.len() * tables.layer.outputs)
                 && biases.len() == landmarks
