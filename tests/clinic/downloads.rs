@@ -89,13 +89,7 @@ fn a_clinic_can_train_on_its_corrected_films() {
     let left_out = std::fs::read_to_string(folder.path().join("left-out.txt")).unwrap();
     assert!(left_out.contains(&format!("{}: it has no spacing", unscaled.id)), "{left_out}");
 
-    let smaller = |line: &str| match line.split_once(" = ") {
-        Some((name @ ("trees" | "trees_per_round"), _)) => format!("{name} = 4\n"),
-        Some(("patches", _)) => "patches = 60\n".into(),
-        _ => format!("{line}\n"),
-    };
-    let plan: String = include_str!("../../config/training.toml").lines().map(smaller).collect();
-    std::fs::write(folder.path().join("plan.toml"), plan).unwrap();
+    std::fs::write(folder.path().join("plan.toml"), include_str!("../detect/small-plan.toml")).unwrap();
     let train = "train --images images --landmarks landmarks.csv --spacing spacing.csv --out own.sella --folds 2 --plan plan.toml";
     let output = crate::support::sella().args(train.split(' ')).current_dir(&folder).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
