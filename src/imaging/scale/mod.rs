@@ -25,7 +25,7 @@ pub struct Scale {
     pub reason: Option<String>,
     /// What the ruler shows, whether or not it was chosen.
     pub ruler: Option<Spacing>,
-    /// Says so when the ruler and the best other source differ by over 3%, or the request and a calibrated DICOM spacing.
+    /// Says so when the ruler and the best other source differ by over 3%, or the request and a life-size DICOM spacing.
     pub disagreement: Option<String>,
 }
 
@@ -57,7 +57,8 @@ pub fn choose_scale(
     let aspect = stated_aspect.or(film.pixel_aspect).unwrap_or(1.0);
     let ruler = head.and_then(|head| ruler::read(&film.grey, head, aspect, ruler_pitch_mm));
     let chosen = trusted.or(ruler.map(|spacing| (spacing, SpacingSource::Ruler))).or(other);
-    let with_tags = || overruled(film.spacing_tags.calibrated()?.0, request?);
+    let tagged = film.spacing_tags.calibrated().or(film.spacing_tags.uncalibrated());
+    let with_tags = || overruled(tagged.filter(|(_, source)| *source == SpacingSource::Dicom)?.0, request?);
     let with_ruler = ruler.zip(other).and_then(|(ruler, other)| disagreement(ruler, other, trusted.is_none()));
     Scale {
         spacing: chosen.map(|(spacing, _)| spacing),
