@@ -63,7 +63,7 @@ thread_local! {
 impl Scanner<'_> {
     /// Cuts one patch and gives each finder's scores on it.
     pub fn scan(&self, placement: &Placement, finders: &[Finder]) -> Vec<ScoreMap> {
-        self.on_patch(placement, |channels| {
+        self.on_patch(placement, Channels::compute, |channels| {
             let map = |finder| self.average(placement, finder, |_, forest| forest.score(self.simd, channels));
             finders.iter().map(map).collect()
         })
@@ -71,20 +71,26 @@ impl Scanner<'_> {
 
     /// The forests take turns at the rows. Where cells are finer than the error, that costs no accuracy.
     pub fn skim(&self, placement: &Placement, finder: &Finder) -> ScoreMap {
-        self.on_patch(placement, |channels| {
+        self.on_patch(placement, Channels::compute, |channels| {
             self.average(placement, finder, |fold, forest| forest.score_half(self.simd, channels, fold % 2 == 1))
         })
     }
 
     pub fn ask(&self, placement: &Placement, network: &Network, landmark: usize) -> ScoreMap {
-        let logits = self.on_patch(placement, |channels| network.score(self.simd, channels, landmark));
+        let score = |channels: &Channels| network.score(self.simd, channels, landmark);
+        let logits = self.on_patch(placement, Channels::compute_sharp, score);
         ScoreMap { logits, to_film: Finder::to_patch(Finder::MIDDLE).then(&placement.to_film) }
     }
 
-    fn on_patch<T>(&self, placement: &Placement, work: impl FnOnce(&Channels) -> T) -> T {
+    fn on_patch<T>(
+        &self,
+        placement: &Placement,
+        compute: fn(&mut Channels, Simd, &Patch),
+        work: impl FnOnce(&Channels) -> T,
+    ) -> T {
         SCRATCH.with_borrow_mut(|(patch, channels)| {
             patch.cut(self.simd, self.film, placement);
-            channels.compute(self.simd, patch);
+            compute(channels, self.simd, patch);
             work(channels)
         })
     }

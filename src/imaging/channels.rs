@@ -67,10 +67,20 @@ impl Channels {
     }
 
     pub fn compute(&mut self, simd: Simd, patch: &Patch) {
+        self.fill(simd, patch, true);
+    }
+
+    /// Leaves the directions' wider blurs, which are the odd channels below 16, as they were.
+    pub fn compute_sharp(&mut self, simd: Simd, patch: &Patch) {
+        self.fill(simd, patch, false);
+    }
+
+    fn fill(&mut self, simd: Simd, patch: &Patch, with_wider_blurs: bool) {
         let Work { corners, directions, mean, strength, gain, wide, wider, padded, plane, padded_plane } =
             &mut *self.work;
-        let mut outputs = self.entries.chunks_exact_mut(Self::ROWS * SIDE);
-        let mut emit = |plane: &[u8; AREA]| interleave(simd, plane, outputs.next().expect("a channel is left"));
+        let (of_directions, others) = self.entries.split_at_mut(16 * Self::ROWS * SIDE);
+        let mut others = others.chunks_exact_mut(Self::ROWS * SIDE);
+        let mut emit = |plane: &[u8; AREA]| interleave(simd, plane, others.next().expect("a channel is left"));
 
         gradients(simd, patch, corners, directions, mean, strength);
         blur::<_, 1>(simd, strength, padded);
@@ -86,13 +96,16 @@ impl Channels {
             (1_048_576.0 / total + 8_388_608.0).to_bits() as u16
         });
 
-        for direction in directions.iter() {
+        for (direction, outputs) in directions.iter().zip(of_directions.chunks_exact_mut(2 * Self::ROWS * SIDE)) {
+            let (sharp, soft) = outputs.split_at_mut(Self::ROWS * SIDE);
             combine(simd, direction, gain, plane, compress);
             blur::<_, 1>(simd, plane, padded_plane);
-            emit(plane);
-            blur::<_, 2>(simd, plane, padded_plane);
-            blur::<_, 2>(simd, plane, padded_plane);
-            emit(plane);
+            interleave(simd, plane, sharp);
+            if with_wider_blurs {
+                blur::<_, 2>(simd, plane, padded_plane);
+                blur::<_, 2>(simd, plane, padded_plane);
+                interleave(simd, plane, soft);
+            }
         }
         combine(simd, strength, gain, plane, |strength, gain| compress(strength >> 1, gain));
         emit(plane);

@@ -62,16 +62,17 @@ const READ: [(usize, i16, i16); 14] = [
 
 /// The first layer's values: by row, then channel, then column. A place is 2 x 2 cells.
 pub fn input(simd: Simd, channels: &Channels) -> Vec<i16> {
-    let mut rows = vec![[0; Patch::CELLS]; Patch::CELLS * READ.len()];
+    let mut rows = Vec::with_capacity(Patch::CELLS * READ.len());
     simd.run(
         #[inline(always)]
         || {
-            for (y, rows) in rows.chunks_exact_mut(READ.len()).enumerate() {
-                for (row, (channel, centre, spread)) in rows.iter_mut().zip(READ) {
-                    let factor = (1 << VALUE_BITS) / spread;
+            for y in 0..Patch::CELLS {
+                for (channel, centre, spread) in READ {
+                    let (mut row, factor) = ([0; Patch::CELLS], (1 << VALUE_BITS) / spread);
                     for (value, cell) in row.iter_mut().zip(channels.row(channel, y)) {
                         *value = i16::from(cell).wrapping_sub(centre).wrapping_mul(factor);
                     }
+                    rows.push(row);
                 }
             }
         },
@@ -125,7 +126,12 @@ impl Tables {
     /// Sets `sums` to the layer's outputs, before any rectifier.
     pub fn apply<T: Term>(&self, simd: Simd, input: &[T], matrix: &[T], biases: &[T::Sum], sums: &mut Vec<T::Sum>) {
         sums.clear();
-        self.places.iter().for_each(|_| sums.extend_from_slice(biases));
+        sums.extend_from_slice(biases);
+        // Doubling takes a few large copies in place of one small one for each place.
+        let length = self.places.len() * biases.len();
+        while sums.len() < length {
+            sums.extend_from_within(..sums.len().min(length - sums.len()));
+        }
         multiply(simd, View { values: input, rows: &self.places, columns: &self.taps }, matrix, sums);
     }
 }
@@ -141,5 +147,17 @@ mod tests {
         read.sort_unstable();
         assert!(read.into_iter().eq(0..input(Simd::best(), &Channels::default()).len() as u32));
         assert_eq!(last.places.len() * 4, crate::forest::CELLS);
+    }
+
+    #[test]
+    fn the_sharp_channels_are_all_that_is_read() {
+        let (mut patch, mut random) = (Patch::default(), fastrand::Rng::with_seed(1));
+        patch.rows.as_flattened_mut().fill_with(|| random.u16(..Patch::WHITE));
+        let [all, sharp] = [Channels::compute, Channels::compute_sharp].map(|compute| {
+            let mut channels = Channels::default();
+            compute(&mut channels, Simd::best(), &patch);
+            input(Simd::best(), &channels)
+        });
+        assert!(all == sharp);
     }
 }

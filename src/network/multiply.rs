@@ -83,10 +83,13 @@ mod x86 {
         assert!(furthest(left.rows) + furthest(left.columns) < left.values.len());
         // Six rows' sums, with what is being multiplied, fill the sixteen registers.
         let (sixes, rest) = left.rows.as_chunks::<6>();
-        let (first, last) = sums.split_at_mut(sixes.len() * 6 * width);
+        let (fours, rest) = rest.as_chunks::<4>();
+        let (first, sums) = sums.split_at_mut(sixes.len() * 6 * width);
+        let (second, last) = sums.split_at_mut(fours.len() * 4 * width);
         // SAFETY: the assertion above.
         unsafe {
             rows(left, sixes, right, first, width);
+            rows(left, fours, right, second, width);
             rows(left, rest.as_chunks::<1>().0, right, last, width);
         }
     }
