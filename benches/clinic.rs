@@ -14,7 +14,7 @@ use support::server::{Form, Server};
 
 fn main() {
     let file = std::fs::read(support::reference("data/isbi2015/train/001.jpg")).unwrap();
-    let film = imaging::decode(&file).unwrap().grey;
+    let film = imaging::decode(&file).unwrap().into_grey();
     let analyses = Analyses::load(None).unwrap();
     let fields =
         [("patient_name", "Test Patient"), ("sex", "f"), ("birth_date", "1990-01-01"), ("taken_at", "2020-01-01")];

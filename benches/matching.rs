@@ -30,7 +30,7 @@ fn main() {
 fn known() {
     let set = |folder: &str, width, height| -> Vec<Grey> {
         let read = |number| std::fs::read(reference(&format!("data/{folder}/{number:02}.jpg"))).unwrap();
-        (1..=10).map(|n| Plane::sized(&decode_green(&read(n)).unwrap().grey, width, height).to_grey()).collect()
+        (1..=10).map(|n| Plane::sized(&decode_green(&read(n)).unwrap().into_grey(), width, height).to_grey()).collect()
     };
     let (retinal, dental) = (set("fundus", 512, 512), set("intraoral", 428, 310));
     let rows = [

@@ -27,12 +27,21 @@ impl Simd {
         [
             (Level::Portable, true),
             #[cfg(target_arch = "x86_64")]
-            (Level::Avx2, is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")),
+            (Level::Avx2, has_avx2()),
             #[cfg(target_arch = "x86_64")]
-            (Level::Avx512, is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vl")),
+            (Level::Avx512, has_avx2() && is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vl")),
         ]
         .into_iter()
         .filter_map(|(level, present)| present.then_some(Self(level)))
+    }
+
+    /// Those that are [`available`](Self::available), for a test of a kernel. It names them past the test harness's
+    /// capture, since a passing test would otherwise not show which ones this processor could not run.
+    #[cfg(test)]
+    pub fn announced(kernel: &str) -> Vec<Self> {
+        let names = Vec::from_iter(Self::available().map(Self::level));
+        std::io::Write::write_all(&mut std::io::stderr(), format!("{kernel} ran with {names:?}\n").as_bytes()).unwrap();
+        Self::available().collect()
     }
 
     pub fn level(self) -> Level {
@@ -55,13 +64,21 @@ impl Simd {
 }
 
 #[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
+fn has_avx2() -> bool {
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("fma")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,bmi1,bmi2")]
 fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
 #[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx512bw,avx512vl")]
+#[target_feature(enable = "avx512bw,avx512vl,bmi1,bmi2")]
 fn with_avx512<T>(work: impl FnOnce() -> T) -> T {
     work()
 }

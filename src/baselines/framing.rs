@@ -48,7 +48,7 @@ impl Framing {
 
     /// The integral image of the film as it lies, and the way from its coordinates to the film's pixels.
     pub fn as_it_lies(&self, film: &Pyramid, aspect: f64) -> (IntegralImage, Affine) {
-        let to_film = self.to_film(film.image(), aspect);
+        let to_film = self.to_film(film, aspect);
         (IntegralImage::new(film, &to_film, self.size_mm, false), to_film)
     }
 
@@ -74,14 +74,15 @@ impl Framing {
     }
 
     /// The film is scaled to the integral image's height, so its spacing need not be known.
-    fn to_film(&self, film: &Grey, aspect: f64) -> Affine {
-        let per_mm = film.height() as f64 / self.size_mm.y;
-        let middle = Point::new(film.width() as f64 - 1.0, film.height() as f64 - 1.0) / 2.0;
+    fn to_film(&self, film: &Pyramid, aspect: f64) -> Affine {
+        let [width, height] = film.size().map(|side| side as f64);
+        let per_mm = height / self.size_mm.y;
+        let middle = Point::new(width - 1.0, height - 1.0) / 2.0;
         Affine::scaling(per_mm * aspect, per_mm).taking(self.size_mm / 2.0, middle)
     }
 
     fn measures(&self, Framed { film, aspect, head }: &Framed) -> [f64; 4] {
-        let frame = head.frame.then(&self.to_film(film.image(), *aspect).inverse());
+        let frame = head.frame.then(&self.to_film(film, *aspect).inverse());
         [frame.shift.x, frame.shift.y, frame.scale().ln(), frame.radians()]
     }
 }

@@ -25,7 +25,7 @@ pub async fn training_set(context: &Context, caller: &Caller, approved_only: boo
     let mut tracings = Vec::new();
     let mut exported = Vec::new();
     for (job, detection) in films {
-        match with_film(context, &job, |film| encode_png(&film.grey)).await {
+        match with_film(context, &job, |film| encode_png(film.grey())).await {
             Ok(png) => {
                 let name = format!("{}.png", job.id);
                 let path = format!("images/{name}");

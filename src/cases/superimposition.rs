@@ -240,5 +240,5 @@ fn decode(files: &[Input], count: usize) -> Result<Vec<Grey>> {
     if files.len() != count {
         return Err(jobs::not_found());
     }
-    files.par_iter().map(|file| Ok(imaging::decode(&file.bytes)?.grey)).collect()
+    files.par_iter().map(|file| Ok(imaging::decode(&file.bytes)?.into_grey())).collect()
 }

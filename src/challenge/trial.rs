@@ -37,7 +37,7 @@ pub fn trial(model: &Model, truth: &Truth, files: &[PathBuf]) -> Result<Trial> {
     };
     let both = |row: usize| {
         let (film, detection) = detect(row).map_err(|error| error.about(files[row].display()))?;
-        let unshaped = without_shape(model, &film.grey, detection.image.aspect());
+        let unshaped = without_shape(model, &film.pyramid, detection.image.aspect());
         Ok((truth.set().images[row].name.as_str(), unshaped, detection))
     };
     let (mut done, mut refusals) = (Vec::new(), Vec::<Error>::new());

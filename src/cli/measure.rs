@@ -72,7 +72,7 @@ pub fn run(args: Args) -> Result<()> {
             }
             args.clinic.complete(&mut record, population.as_deref(), &analyses)?;
             let measured = record.measure(&analyses);
-            let grey = film.as_ref().map(|film| &film.grey);
+            let grey = film.as_ref().map(|film| film.grey());
             args.clinic
                 .write(&stems[index], &tracing.name, &measured, grey, &record, &analyses)
                 .map(|()| (measured, record.patient))

@@ -11,6 +11,9 @@ use crate::imaging::Grey;
 /// So many of the best places are tested.
 const PLACES: usize = 3;
 
+/// Pixels of this size still show the noise that tells a face from a margin.
+const SHARP_MM: f64 = 0.3;
+
 impl Detector {
     /// A head under this share of another's size is a thumbnail.
     pub const THUMBNAIL: f64 = 0.5;
@@ -21,13 +24,14 @@ impl Detector {
         // A model with a few close landmarks still looks at a whole face.
         let reach = ((high.x - low.x).min(high.y - low.y) / 2.0).max(55.0);
         let to_first = first.frame.inverse();
+        let (sharp, to_sharp) = scanner.film.level_for(SHARP_MM * first.frame.scale());
         let has_room = |centre: Point, per_mm: f64| {
             let size = per_mm / first.frame.scale();
             let apart = to_first.apply(centre);
             // Nearer than the second bound, it would lie within the first head's skull.
             apart.x.abs().max(apart.y.abs()) >= (0.9 * reach * (1.0 + size)).max(2.3 * reach)
                 && scanner.depth(centre) >= reach * per_mm
-                && !is_blank(scanner.film.image(), centre, reach * per_mm / 2.0)
+                && !is_blank(sharp, to_sharp.apply(centre), to_sharp.scale() * reach * per_mm / 2.0)
         };
         let free_cells = |tile: &Head| -> Vec<(usize, Point)> {
             let placement = tile.patch_at(tile.frame.shift, self.head.cell_mm);

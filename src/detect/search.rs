@@ -60,8 +60,8 @@ impl Detector {
     /// The likeliest head, which may be none at all: see [`Layout::is_head`].
     pub fn best_head(&self, scanner: Scanner, aspect: f64) -> Option<Layout> {
         let (mut places, mut tried, mut layouts) = (Vec::new(), HashSet::new(), Vec::new());
-        let image = scanner.film.image();
-        let side = ((image.width() * image.height()) as f64 * aspect).sqrt();
+        let [width, height] = scanner.film.size();
+        let side = ((width * height) as f64 * aspect).sqrt();
         let tiles = |(size, pose)| self.tiles(scanner, aspect, side / (USUAL_FILM_MM * SIZE_STEP.powi(size)), pose);
         for (poses, sizes) in PASSES {
             let ways = sizes.flat_map(|size| (0..poses).map(move |pose| (size, pose))).filter(|&way| tried.insert(way));
@@ -92,7 +92,7 @@ impl Detector {
 
     /// Heads of one pose, with so many pixels across to a millimetre, spaced so that their windows cover the image.
     pub(super) fn tiles(&self, scanner: Scanner, aspect: f64, per_mm: f64, pose: usize) -> Vec<Head> {
-        let (width, height) = (scanner.film.image().width() as f64, scanner.film.image().height() as f64);
+        let [width, height] = scanner.film.size().map(|side| side as f64);
         let turn = Affine::similarity(per_mm, (pose / 4) as f64 * FRAC_PI_2);
         let frame = Head::mirror(pose & 1 == 1).then(&turn).then(&Affine::scaling(1.0, 1.0 / aspect));
         let centres = |side: f64, per_mm: f64| {

@@ -110,6 +110,6 @@ impl Scanner<'_> {
     }
 
     pub fn depth(&self, point: Point) -> f64 {
-        self.film.image().depth(point)
+        self.film.depth(point)
     }
 }

@@ -30,6 +30,10 @@ impl Grey {
         self.height
     }
 
+    pub fn size(&self) -> [usize; 2] {
+        [self.width, self.height]
+    }
+
     pub fn pixels(&self) -> &[u8] {
         &self.pixels
     }
@@ -89,9 +93,13 @@ impl Grey {
 
     /// How far inside the image a point lies, in pixels; negative outside it.
     pub fn depth(&self, point: Point) -> f64 {
-        let (x, y) = (point.x + 0.5, point.y + 0.5);
-        x.min(y).min(self.width as f64 - x).min(self.height as f64 - y)
+        depth(self.size(), point)
     }
+}
+
+pub(super) fn depth([width, height]: [usize; 2], point: Point) -> f64 {
+    let Point { x, y } = point + Point::new(0.5, 0.5);
+    x.min(y).min(width as f64 - x).min(height as f64 - y)
 }
 
 impl std::fmt::Debug for Grey {

@@ -9,10 +9,10 @@ use super::{
 use crate::detect::{Head, ScoreMap};
 use crate::error::{Code, Error, Result};
 use crate::geometry::round;
-use crate::imaging::{self, Film, Pyramid};
+use crate::imaging::{self, Film};
 use crate::landmarks::catalog;
 use crate::model::Model;
-use crate::model::find::{DetectOptions, Findings, FoundPoint, find_in};
+use crate::model::find::{DetectOptions, Findings, FoundPoint, find};
 use crate::simd::Simd;
 
 impl Record {
@@ -26,8 +26,7 @@ impl Record {
     ) -> Result<(Self, Vec<ScoreMap>)> {
         let mut facts = FilmFacts::of(film);
         let patient = details.resolve(&facts.patient)?;
-        let pyramid = Pyramid::new(&film.grey);
-        let Findings { located, scale, training_film } = find_in(model, film, &pyramid, options, simd)?;
+        let Findings { located, scale, training_film } = find(model, film, options, simd)?;
         facts.scales.ruler = scale.ruler;
         let pixel_mm = 1.0 / located.head.frame.scale();
         let doubts = [
@@ -46,7 +45,7 @@ impl Record {
         let points = model.contents.labels.iter().zip(&located.points).enumerate().map(point).collect();
         let scale = scale.spacing.zip(scale.source);
         let mut record = Self { film: facts, detector, points, scale, patient, ..Self::default() };
-        record.trace_outlines_in(film, &pyramid);
+        record.trace_outlines(film);
         Ok((record, located.maps))
     }
 }

@@ -8,10 +8,10 @@ use super::{Ellipse, Origin, OutlineView, Record, RecordedPoint};
 use crate::detect::gaussian_radius95;
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Covariance, Point, round};
-use crate::imaging::{Film, Pyramid};
+use crate::imaging::Film;
 use crate::landmarks::catalog;
 use crate::model::Model;
-use crate::model::find::{DetectOptions, find_in};
+use crate::model::find::{DetectOptions, find};
 use crate::outline::{self, HeadFrame, Outline, SkinPoint, nearest};
 use crate::simd::Simd;
 
@@ -21,18 +21,14 @@ impl Record {
         self.outlines.is_empty() && catalog::STANDARD.iter().all(|known| self.point(known.symbol).is_some())
     }
 
-    pub fn trace_outlines(&mut self, film: &Film) {
-        self.trace_outlines_in(film, &Pyramid::new(&film.grey));
-    }
-
     /// The template is drawn for the built-in model's landmarks. Where the record has others, or fewer, that model
     /// guides the search, and the outlines then follow the record's points as they would a correction.
-    pub(super) fn trace_outlines_in(&mut self, film: &Film, pyramid: &Pyramid) {
+    pub fn trace_outlines(&mut self, film: &Film) {
         let is_found = |symbol: &str| self.point(symbol).is_some_and(|point| point.origin == Origin::Found);
         let by_built_in_model = || {
             let model = Model::shared().ok()?;
             let options = DetectOptions { spacing: self.scale.map(|(spacing, _)| spacing), ruler_pitch_mm: None };
-            let found = find_in(model, film, pyramid, &options, Simd::best()).ok()?.located.points;
+            let found = find(model, film, &options, Simd::best()).ok()?.located.points;
             Some(model.contents.labels.iter().cloned().zip(found.iter().map(|point| point.at)).collect())
         };
         let guides = match catalog::DETECTED.iter().all(|known| is_found(known.symbol)) {
@@ -40,7 +36,7 @@ impl Record {
             false => by_built_in_model(),
         };
         let head = HeadFrame::new(guides.unwrap_or_else(|| self.own_landmarks().collect()), self.image().aspect());
-        self.outlines = head.map(|head| outline::trace(pyramid, &head)).unwrap_or_default();
+        self.outlines = head.map(|head| outline::trace(&film.pyramid, &head)).unwrap_or_default();
         self.derive_points();
     }
 

@@ -181,7 +181,7 @@ impl Record {
 
 impl FilmFacts {
     pub fn of(film: &Film) -> Self {
-        Self { size: [film.grey.width(), film.grey.height()], ..film.tags().into() }
+        Self { size: film.pyramid.size(), ..film.tags().into() }
     }
 
     /// Whether a place lies outside the image.

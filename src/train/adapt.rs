@@ -92,7 +92,7 @@ pub fn compare(
     let labels = &model.contents.labels;
     let miss = |(label, found): (&String, &FoundPoint)| {
         let (_, traced) = tracing.iter().find(|(own, _)| own == label)?;
-        let seen = film.grey.depth(found.at).min(film.grey.depth(*traced)) >= 0.0;
+        let seen = film.pyramid.depth(found.at).min(film.pyramid.depth(*traced)) >= 0.0;
         Some((to_head.apply_to_vector(*traced - found.at), found.spread?.0.through(&to_head))).filter(|_| seen)
     };
     let misses: Vec<_> = labels.iter().zip(&found.located.points).map(miss).collect();

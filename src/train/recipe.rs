@@ -68,13 +68,13 @@ impl Recipe {
             let columns = tracings.columns(&labels);
             let read = |file: &Path, film: &Film, traced: &[Option<Point>], given: Option<Spacing>| {
                 let points: Vec<_> = columns.iter().map(|&column| traced[column?]).collect();
-                check_points(&points, &film.grey)?;
+                check_points(&points, film.grey())?;
                 let spacing = given.or_else(|| own_spacing(film));
                 let spacing = spacing.ok_or_else(|| {
                     refusal("it has no pixel spacing, and no ruler could be read: give --spacing or spacing_mm")
                 })?;
                 progress.advance(1);
-                Ok(Example::new(file.display().to_string(), index, &film.grey, &points, spacing, finest_mm))
+                Ok(Example::new(file.display().to_string(), index, film.grey(), &points, spacing, finest_mm))
             };
             examples.extend(set.each_film(root, tracings, &mut faults, read)?);
         }
@@ -118,7 +118,7 @@ impl Set {
         let spacings = self.spacings(root)?.map(|spacings| spacings.each(&tracings.names()));
         let read = |(row, (file, tracing)): (usize, (&PathBuf, &Tracing))| {
             let film = imaging::decode(&std::fs::read(file).map_err(|cause| refusal(cause.to_string()))?)?;
-            let points = tracing.on_film([film.grey.width(), film.grey.height()], film.nominal_pixel_mm);
+            let points = tracing.on_film(film.pyramid.size(), film.nominal_pixel_mm);
             work(file, &film, &points, spacings.as_ref().and_then(|spacings| spacings[row]).or(tracing.spacing))
         };
         let outcomes: Vec<_> = files.par_iter().zip(&tracings.images).enumerate().map(read).collect();

@@ -9,9 +9,9 @@ use crate::{FILM, Film, film_form, point, traced_form};
 fn pictures_show_the_film_and_follow_the_revision() {
     let server = Server::start();
     let film = Film::upload(&server, &traced_form());
-    let original = decode(&std::fs::read(FILM).unwrap()).unwrap().grey;
-    assert!(decode(&film.get("/image.png").body).unwrap().grey.pixels() == original.pixels());
-    assert_eq!(decode(&film.get("/overlay.png").body).unwrap().grey.width(), original.width());
+    let original = decode(&std::fs::read(FILM).unwrap()).unwrap().into_grey();
+    assert!(decode(&film.get("/image.png").body).unwrap().grey().pixels() == original.pixels());
+    assert_eq!(decode(&film.get("/overlay.png").body).unwrap().grey().width(), original.width());
 
     let files = [("overlay.png", "image/png"), ("overlay.svg", "image/svg+xml"), ("measurements.csv", "text/csv")];
     let before = files.map(|(name, _)| film.get(&format!("/{name}")).body);

@@ -44,7 +44,7 @@ fn example_rows(prefix: &str, shift: f64) -> String {
 
 /// The example as DICOM, with no tags but those of its pixels.
 fn example_dicom() -> dicom_file::Dicom {
-    dicom_of(&sella::imaging::decode(&std::fs::read(FILM).unwrap()).unwrap().grey, dicom_file::EXPLICIT)
+    dicom_of(&sella::imaging::decode(&std::fs::read(FILM).unwrap()).unwrap().into_grey(), dicom_file::EXPLICIT)
 }
 
 fn dicom_of(grey: &sella::imaging::Grey, syntax: &'static str) -> dicom_file::Dicom {

@@ -28,7 +28,7 @@ fn open(browser: &Browser, film: &Film) {
 
 /// A film this coarse has every point flagged.
 fn doubtful_film(server: &Server) -> Film {
-    let grey = sella::imaging::decode(&std::fs::read(FILM).unwrap()).unwrap().grey;
+    let grey = sella::imaging::decode(&std::fs::read(FILM).unwrap()).unwrap().into_grey();
     let coarse = sella::imaging::Grey::from_fn(grey.width() / 3, grey.height() / 3, |x, y| grey.at(3 * x, 3 * y));
     Film::upload(server, &crate::Form::new().file("image", "a.png", sella::imaging::encode_png(&coarse).unwrap()))
 }

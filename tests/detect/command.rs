@@ -70,6 +70,6 @@ fn it_writes_score_maps_and_reports() {
     let folder = folder_of_films();
     assert!(run(folder.path(), "detect films/average.jpg --score-maps out --out out --write pdf").status.success());
     let read = |name: &str| std::fs::read(folder.path().join("out").join(name)).unwrap();
-    assert_eq!(decode(&read("average-scores.png")).unwrap().grey.width(), 1200);
+    assert_eq!(decode(&read("average-scores.png")).unwrap().grey().width(), 1200);
     assert!(read("average-report.pdf").starts_with(b"%PDF"));
 }

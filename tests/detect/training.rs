@@ -70,7 +70,7 @@ fn a_seed_gives_one_model_on_any_number_of_threads_and_it_finds_the_users_landma
     assert_eq!(found.landmarks[1].symbol, "root of nose");
     assert!(!warns(&found, "training_film") && warns(&detect(&copy(1).film), "training_film"));
 
-    let average = detect(&sella::imaging::decode(&read("mean/average.jpg")).unwrap().grey);
+    let average = detect(&sella::imaging::decode(&read("mean/average.jpg")).unwrap().into_grey());
     let stated = landmarks::read("average.csv", &read("mean/average.csv")).unwrap().images.remove(0).points;
     assert!(
         average.landmarks.iter().zip(stated).all(|(l, stated)| stated.unwrap().distance(Point::new(l.x, l.y)) < 10.0)

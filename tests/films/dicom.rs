@@ -88,7 +88,7 @@ fn lossless_pixels_that_end_early_or_late_are_refused() {
     {
         let (data, end) = stream.split_at(stream.len() - 2);
         let read = |data: &[u8], more: &[u8]| decode(&header(syntax, 12).fragments(&[data, more, end]).file());
-        assert_eq!(read(data, &[0, 0, 0, 0, 0xFF]).unwrap().grey, picture());
+        assert_eq!(read(data, &[0, 0, 0, 0, 0xFF]).unwrap().into_grey(), picture());
         assert_eq!(read(&data[..data.len() - 4], &[]).unwrap_err().code, Code::CorruptImage);
         assert_eq!(read(data, &[0x55; 8]).unwrap_err().code, Code::CorruptImage);
     }
@@ -162,7 +162,7 @@ fn colour_is_read_by_pixel_or_by_plane() {
         let dicom = dicom.words(tags::SAMPLES_PER_PIXEL, &[3]).words(tags::PLANAR_CONFIGURATION, &[planar]);
         let file = dicom.raw(tags::PIXEL_DATA, "OB", 6, &samples).file();
         assert_eq!(opened(&file).pixels(), [77, 149]);
-        assert_eq!(decode_green(&file).unwrap().grey.pixels(), [0, 255]);
+        assert_eq!(decode_green(&file).unwrap().grey().pixels(), [0, 255]);
     }
 }
 

@@ -46,7 +46,7 @@ fn colour_gives_its_brightness_or_its_green() {
     for format in LOSSLESS.into_iter().chain([ImageFormat::Jpeg]) {
         let file = saved(RgbImage::from_pixel(9, 9, Rgb([200, 60, 20])), format);
         assert_close(&opened(&file), &Grey::from_fn(9, 9, |_, _| 97), 2);
-        assert_close(&decode_green(&file).unwrap().grey, &Grey::from_fn(9, 9, |_, _| 60), 2);
+        assert_close(&decode_green(&file).unwrap().into_grey(), &Grey::from_fn(9, 9, |_, _| 60), 2);
     }
 }
 

@@ -40,7 +40,7 @@ pub fn aariz(machine: &str) -> impl Iterator<Item = Case> + use<> {
 pub fn bare() -> impl Iterator<Item = Case> {
     const VERAVIEW_MM: f64 = 0.2105;
     aariz("veraview").map(|case| {
-        let grey = &case.film.grey;
+        let grey = case.film.grey();
         let film = Grey::from_fn(grey.width() - 90, grey.height(), |x, y| grey.at(x, y)).into();
         Case { film, mm: VERAVIEW_MM, ..case }
     })
@@ -68,7 +68,7 @@ impl Case {
     pub fn changed(&self, change: Affine, mut shade: impl FnMut(f64) -> f64) -> Self {
         let side = (150.0 * self.head.scale() * change.scale()) as usize;
         let change = change.taking(self.head.apply(Point::new(30.0, -35.0)), Point::new(0.5, 0.5) * side as f64);
-        let (back, grey) = (change.inverse(), &self.film.grey);
+        let (back, grey) = (change.inverse(), self.film.grey());
         let pixel = |x: f64, y: f64| {
             let inside = x >= 0.0 && y >= 0.0 && x < grey.width() as f64 && y < grey.height() as f64;
             if inside { f64::from(grey.at(x as usize, y as usize)) } else { 0.0 }
@@ -107,7 +107,7 @@ impl Case {
             let notch = inside(gap / 2.0 - (y + 15.0 - 2.0 * mark).abs()) * inside(length - depth);
             inside(width / 2.0 - x.abs()) * inside(half_length - y.abs()) * (1.0 - notch)
         };
-        let grey = &copy.film.grey;
+        let grey = copy.film.grey();
         let drawn = Grey::from_fn(grey.width(), grey.height(), |x, y| {
             let added = contrast * strip(to_strip.apply(Point::new(x as f64, y as f64)));
             (f64::from(grey.at(x, y)) + added + between(-noise, noise)) as u8

@@ -99,7 +99,7 @@ fn a_spacing_tag_that_cannot_be_read_is_named() {
 #[test]
 fn the_ruler_ranks_third_and_disagreement_is_told() {
     let head = frame(Affine::IDENTITY);
-    let grey = drawn(&head, wires(1.0, 5)).grey;
+    let grey = drawn(&head, wires(1.0, 5)).into_grey();
     let scale = |values: &[_], request| {
         let film = Film { grey: grey.clone(), ..tagged(values) };
         (choose_scale(&film, request, None, Some(&head)), film)

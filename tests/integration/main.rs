@@ -26,7 +26,7 @@ const CLASS: &str = uids::DIGITAL_X_RAY_IMAGE_STORAGE_FOR_PRESENTATION;
 
 /// The example as an X-ray unit would send it.
 fn film(instance_uid: &str) -> Dicom {
-    image(&imaging::decode(&std::fs::read(FILM).unwrap()).unwrap().grey, instance_uid)
+    image(&imaging::decode(&std::fs::read(FILM).unwrap()).unwrap().into_grey(), instance_uid)
 }
 
 /// An image that shows no skull.

@@ -106,7 +106,7 @@ fn a_film_goes_from_the_unit_through_orthanc_and_the_page_and_its_report_comes_b
         let (orthanc, server) = Orthanc::by_the_recipe();
         for (number, name) in (10..).zip(["panoramic-1.jpg", "panoramic-2.jpg", "skull-frontal.jpg", "hand-1.png"]) {
             let picture = std::fs::read(reference("data/not-lateral").join(name)).unwrap();
-            let other = image(&sella::imaging::decode(&picture).unwrap().grey, &format!("2.25.{number}"));
+            let other = image(&sella::imaging::decode(&picture).unwrap().into_grey(), &format!("2.25.{number}"));
             orthanc.store(&other);
         }
         orthanc.store(&film("2.25.1"));

@@ -34,7 +34,7 @@ fn match_prints_the_result_and_draws_what_a_stored_result_draws() {
 
     let read = |name: &str| fs::read(folder.path().join(name)).unwrap();
     let [original, registered, difference] =
-        ["in/p_1.png", "r.png", "d.png"].map(|name| decode(&read(name)).unwrap().grey);
+        ["in/p_1.png", "r.png", "d.png"].map(|name| decode(&read(name)).unwrap().into_grey());
     assert!((20..100).all(|at| registered.at(at, at).abs_diff(original.at(at, at)) <= 2 && difference.at(at, at) <= 3));
     let stored = serde_json::from_value(result).unwrap();
     assert_eq!(picture(&read("in/p_1.png"), &read("in/p_2.png"), &stored, Picture::Edges).unwrap(), read("e.png"));

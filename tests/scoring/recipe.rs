@@ -67,7 +67,7 @@ fn the_commands_of_the_recipe_give_an_agreement_table() {
     let agreement = rows(&read("agreement.csv"));
     let figure = |name: &str| agreement.iter().find(|row| row["id"] == "SNA").unwrap()[name].parse::<f64>().unwrap();
     assert!(figure("n") == 3.0 && (figure("bias") - bias).abs() < 1e-3 && figure("icc") > 0.9, "{agreement:?}");
-    assert_eq!(decode(&read("plots/ANB-bland-altman.png")).unwrap().grey.width(), 1440);
+    assert_eq!(decode(&read("plots/ANB-bland-altman.png")).unwrap().grey().width(), 1440);
     assert_eq!(folder.path().join("plots").read_dir().unwrap().count(), 3);
 
     let own_spacing =

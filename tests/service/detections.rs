@@ -62,7 +62,7 @@ fn more_films_than_workers_all_get_the_same_answer() {
 fn a_failed_job_answers_with_its_error_when_waited_for() {
     let server = Server::start();
     // Only decoding shows this damage.
-    let mut png = sella::imaging::encode_png(&sella::imaging::decode(&film()).unwrap().grey).unwrap();
+    let mut png = sella::imaging::encode_png(&sella::imaging::decode(&film()).unwrap().into_grey()).unwrap();
     png[5000..6000].fill(0xff);
     let reply = server.post("/v1/detections?wait=60", &Form::new().file("image", "film.png", png));
     reply.problem(422, "corrupt_image");

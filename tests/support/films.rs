@@ -23,7 +23,7 @@ impl PublicFilm {
     }
 
     pub fn load(&self) -> Traced {
-        let film = imaging::decode(&std::fs::read(&self.path).unwrap()).unwrap().grey;
+        let film = imaging::decode(&std::fs::read(&self.path).unwrap()).unwrap().into_grey();
         Traced { film, points: self.points.clone(), spacing: self.spacing }
     }
 }
@@ -82,7 +82,7 @@ pub fn other_images() -> impl Iterator<Item = (String, Grey)> {
     let folders = ["not-lateral", "fundus", "intraoral", "dicom", "fire"];
     let files = folders.into_iter().flat_map(|name| landmarks::image_files(&reference("data").join(name)).unwrap());
     files.filter_map(|path| {
-        Some((path.display().to_string(), imaging::decode(&std::fs::read(path).unwrap()).ok()?.grey))
+        Some((path.display().to_string(), imaging::decode(&std::fs::read(path).unwrap()).ok()?.into_grey()))
     })
 }
 

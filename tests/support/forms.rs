@@ -40,7 +40,7 @@ pub const FORMS: &[Form] = &[
 impl Traced {
     /// The film in `examples`.
     pub fn example() -> Self {
-        let film = sella::imaging::decode(include_bytes!("../../examples/average.jpg")).unwrap().grey;
+        let film = sella::imaging::decode(include_bytes!("../../examples/average.jpg")).unwrap().into_grey();
         let set = sella::landmarks::read("average.csv", include_bytes!("../../examples/average.csv")).unwrap();
         let points = set.images[0].points.iter().flatten().copied().collect();
         Self { film, points, spacing: Spacing::square(0.2).unwrap() }

@@ -23,14 +23,15 @@ use self::colour::Channel;
 pub use self::dicom::{DicomHeader, DicomIds, DicomPatient, MAX_AGE};
 pub use self::encode::{encode_colour_png, encode_jpeg, encode_png};
 use self::format::Format;
+pub(super) use self::jpeg::Scan;
 pub use self::limits::{MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS};
-use super::{Grey, SpacingTags};
+use super::{Grey, Pyramid, SpacingTags};
 use crate::error::{Code, Error, Result};
 
 /// An image as a viewer shows it. Only a DICOM file has spacing tags, an aspect and a patient.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Film {
-    pub grey: Grey,
+    pub pyramid: Pyramid<'static>,
     pub spacing_tags: SpacingTags,
     /// A pixel's height over its width, where the file says.
     pub pixel_aspect: Option<f64>,
@@ -50,8 +51,17 @@ pub struct Tags {
 }
 
 impl Film {
-    fn new(grey: Grey, Tags { spacing_tags, pixel_aspect, patient, ids }: Tags) -> Self {
-        Self { grey, spacing_tags, pixel_aspect, nominal_pixel_mm: None, patient, ids }
+    fn new(pyramid: Pyramid<'static>, Tags { spacing_tags, pixel_aspect, patient, ids }: Tags) -> Self {
+        Self { pyramid, spacing_tags, pixel_aspect, nominal_pixel_mm: None, patient, ids }
+    }
+
+    /// Every pixel. A large JPEG is decoded again for this, so ask the pyramid where less will do.
+    pub fn grey(&self) -> &Grey {
+        self.pyramid.image()
+    }
+
+    pub fn into_grey(self) -> Grey {
+        self.pyramid.into_image()
     }
 
     pub fn tags(&self) -> Tags {
@@ -62,7 +72,7 @@ impl Film {
 
 impl From<Grey> for Film {
     fn from(grey: Grey) -> Self {
-        Self::new(grey, Tags::default())
+        Self::new(Pyramid::owning(grey), Tags::default())
     }
 }
 
@@ -97,15 +107,16 @@ pub fn decode_green(bytes: &[u8]) -> Result<Film> {
 fn decode_channel(bytes: &[u8], channel: Channel) -> Result<Film> {
     guarded(|| {
         let format = Format::of(bytes)?;
-        let (grey, orientation) = match format {
+        let upright = |(grey, orientation)| Pyramid::owning(oriented(grey, orientation));
+        let pyramid = match format {
             Format::Dicom => return dicom::decode(bytes, channel),
-            Format::Jpeg => jpeg::decode(bytes, channel)?,
-            Format::Bmp => (bmp::decode(bytes, channel)?, Orientation::NoTransforms),
-            Format::Tiff => tiff::decode(bytes, channel)?,
-            Format::Png => raster::decode(bytes, ImageFormat::Png, channel)?,
-            Format::WebP => raster::decode(bytes, ImageFormat::WebP, channel)?,
+            Format::Jpeg => jpeg::decode_file(bytes, channel)?,
+            Format::Bmp => Pyramid::owning(bmp::decode(bytes, channel)?),
+            Format::Tiff => upright(tiff::decode(bytes, channel)?),
+            Format::Png => upright(raster::decode(bytes, ImageFormat::Png, channel)?),
+            Format::WebP => upright(raster::decode(bytes, ImageFormat::WebP, channel)?),
         };
-        Ok(Film { nominal_pixel_mm: resolution::pixel_mm(&format, bytes), ..oriented(grey, orientation).into() })
+        Ok(Film { nominal_pixel_mm: resolution::pixel_mm(&format, bytes), ..Film::new(pyramid, Tags::default()) })
     })
 }
 

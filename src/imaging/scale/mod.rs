@@ -87,7 +87,7 @@ pub fn choose_scale(
 ) -> Scale {
     let stated_aspect = request.map(|spacing| spacing.y() / spacing.x()).filter(|&aspect| aspect != 1.0);
     let aspect = stated_aspect.or(film.pixel_aspect).unwrap_or(1.0);
-    let ruler = head.and_then(|head| ruler::read(&film.grey, head, aspect, ruler_pitch_mm));
+    let ruler = head.and_then(|head| ruler::read(&film.pyramid, head, aspect, ruler_pitch_mm));
     let (spacing, source) = FilmScales { ruler, ..film.spacing_tags.scales() }.choose(request).unzip();
     Scale { spacing, source, ruler }
 }

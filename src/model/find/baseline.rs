@@ -6,7 +6,7 @@ use crate::baselines::{Baseline, Framed, Framing};
 use crate::detect::Scanner;
 use crate::error::{Code, Error, Result};
 use crate::geometry::Point;
-use crate::imaging::{Grey, Pyramid};
+use crate::imaging::Pyramid;
 use crate::model::{Method, Model};
 use crate::simd::Simd;
 
@@ -41,9 +41,8 @@ pub fn locate(
 }
 
 /// The landmarks from appearance alone. `None` unless the model is a method of 2014 with a shape model to leave out.
-pub fn without_shape(model: &Model, film: &Grey, aspect: f64) -> Option<Vec<Point>> {
+pub fn without_shape(model: &Model, film: &Pyramid, aspect: f64) -> Option<Vec<Point>> {
     let Method::Baseline(framing, baseline) = &model.contents.method else { return None };
-    let film = &Pyramid::new(film);
     let scanner = Scanner { film, simd: Simd::best(), fold: None };
     let head = refusals::only_head(Model::head_finder().ok()?.0, scanner, aspect).ok()?.head;
     let (integral, to_film) = framing.integral_image(&Framed { film, aspect, head });

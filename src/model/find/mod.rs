@@ -10,7 +10,7 @@ use super::{Method, Model};
 use crate::detect::{Calibration, Detector, Fingerprint, Head, Scanner, ScoreMap, Verdict};
 use crate::error::Result;
 use crate::geometry::{Covariance, Point, Spacing};
-use crate::imaging::{self, Film, MOST_STRETCH, Pyramid, Scale};
+use crate::imaging::{self, Film, MOST_STRETCH, Scale};
 use crate::simd::Simd;
 
 /// Scores that are so many times wider than usual make a weak match, and are of no head at all. Another machine's films
@@ -20,13 +20,8 @@ const TOO_VAGUE: f64 = 2.1;
 
 /// Refuses an image that is too small or too coarse, that shows no head or several, that is skewed, or whose spacing is impossible.
 pub fn find(model: &Model, film: &Film, options: &DetectOptions, simd: Simd) -> Result<Findings> {
-    find_in(model, film, &Pyramid::new(&film.grey), options, simd)
-}
-
-/// [`find`] for a caller who has a use for the film's pyramid too.
-pub fn find_in(model: &Model, film: &Film, pyramid: &Pyramid, options: &DetectOptions, simd: Simd) -> Result<Findings> {
-    refusals::enough_pixels(&film.grey)?;
-    let scanner = Scanner { film: pyramid, simd, fold: None };
+    refusals::enough_pixels(film.pyramid.size())?;
+    let scanner = Scanner { film: &film.pyramid, simd, fold: None };
     let aspect = refusals::aspect(film, options.spacing)?;
     let labels = &model.contents.labels;
     let located = match &model.contents.method {
@@ -41,7 +36,7 @@ pub fn find_in(model: &Model, film: &Film, pyramid: &Pyramid, options: &DetectOp
         nasion.filter(|_| is_even).map(|nasion| head.with_aspect(aspect).taking(Point::default(), nasion));
     let scale = imaging::choose_scale(film, options.spacing, options.ruler_pitch_mm, ruler_frame.as_ref());
     refusals::head_size(&head, &scale)?;
-    let print = Fingerprint::of(pyramid, &head);
+    let print = Fingerprint::of(&film.pyramid, &head);
     let training_film = model.contents.training_films.iter().any(|known| known.matches(&print));
     Ok(Findings { located, scale, training_film })
 }

@@ -6,7 +6,7 @@ use super::skew;
 use crate::detect::{Detector, Head, Layout, Scanner};
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Affine, Spacing};
-use crate::imaging::{Film, Grey, Scale, SpacingSource};
+use crate::imaging::{Film, Scale, SpacingSource};
 
 const LEAST_SIDE: usize = 128;
 
@@ -17,10 +17,10 @@ const TOO_COARSE_MM: f64 = 1.0;
 /// model may have any landmarks. `measure` warns of about the same sizes in any tracing, against its schematic head.
 const TIMES_MODELS_HEAD: RangeInclusive<f64> = 0.6..=1.6;
 
-pub fn enough_pixels(image: &Grey) -> Result<()> {
-    match image.width().min(image.height()) {
+pub fn enough_pixels([width, height]: [usize; 2]) -> Result<()> {
+    match width.min(height) {
         LEAST_SIDE.. => Ok(()),
-        _ => Err(too_small(format!("the image has only {} x {} pixels", image.width(), image.height()))),
+        _ => Err(too_small(format!("the image has only {width} x {height} pixels"))),
     }
 }
 

@@ -86,7 +86,7 @@ fn pair(name: String, files: [&Path; 2], truth: &Path, size: Option<[usize; 2]>)
 
 fn load(file: &Path, points: Option<&[Point]>) -> Result<Grey> {
     let about = |error: Error| error.about(file.display());
-    let image = decode_green(&read(file)?).map_err(about)?.grey;
+    let image = decode_green(&read(file)?).map_err(about)?.into_grey();
     check_image(&image, points, "whole", "truth").map_err(about)?;
     let first = image.pixels()[0];
     let mut others = image.pixels().iter().filter(|&&value| value != first);

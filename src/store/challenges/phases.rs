@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::store::json::{from_json, to_json};
 use crate::store::{Connection, Store};
 
-#[derive(sqlx::FromRow)]
+#[derive(sqlx_macros::FromRow)]
 pub struct PhaseRow {
     pub id: String,
     pub challenge: String,

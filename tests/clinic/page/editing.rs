@@ -191,13 +191,13 @@ fn an_edit_outlasts_a_server_that_hangs_and_the_next_film_starts_afresh() {
 #[ignore = "needs Chromium"]
 fn a_sideways_film_downloads_upright() {
     let (server, browser) = (Server::start(), Browser::start());
-    let grey = sella::imaging::decode(&std::fs::read(FILM).unwrap()).unwrap().grey;
+    let grey = sella::imaging::decode(&std::fs::read(FILM).unwrap()).unwrap().into_grey();
     let turned = sella::imaging::Grey::from_fn(grey.height(), grey.width(), |x, y| grey.at(y, grey.height() - 1 - x));
     let form = crate::Form::new().file("image", "a.png", sella::imaging::encode_png(&turned).unwrap());
     open(&browser, &Film::upload(&server, &form));
     browser.click("#downloads summary");
     browser.click("[data-file='overlay.png']");
-    let saved = sella::imaging::decode(&browser.download("overlay.png")).unwrap().grey;
+    let saved = sella::imaging::decode(&browser.download("overlay.png")).unwrap().into_grey();
     let same = saved.pixels().iter().zip(grey.pixels()).filter(|(a, b)| a.abs_diff(**b) < 3).count();
     assert!(saved.width() == grey.width() && same * 10 > grey.pixels().len() * 8, "{same}");
 }

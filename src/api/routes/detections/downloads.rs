@@ -36,7 +36,7 @@ pub fn routes() -> OpenApiRouter<App> {
     responses((status = 200, description = "8-bit grey", content_type = "image/png")),
 )]
 async fn get_image(State(app): State<App>, access: Access) -> Result<Response> {
-    let png = cases::with_film(&app, &access.job, |film| encode_png(&film.grey)).await?;
+    let png = cases::with_film(&app, &access.job, |film| encode_png(film.grey())).await?;
     Ok(access.download(&app, "image.png", "image/png", png).await)
 }
 
@@ -140,7 +140,7 @@ async fn draw(
     work: impl FnOnce(Case, &Grey, Option<&str>) -> Result<Vec<u8>> + Send + 'static,
 ) -> Result<Vec<u8>> {
     let case = cases::load(app, job, query.revision, Ok).await?;
-    cases::with_film(app, job, move |film| work(case, &film.grey, query.analysis.as_deref())).await
+    cases::with_film(app, job, move |film| work(case, film.grey(), query.analysis.as_deref())).await
 }
 
 fn image_name(job: &Job) -> String {

@@ -9,7 +9,6 @@ mod header;
 mod jpeg2000;
 mod patient;
 mod pixels;
-mod predictive;
 mod rle;
 
 use dicom_dictionary_std::tags;
@@ -25,7 +24,7 @@ use super::limits::too_large;
 use super::{Film, Tags};
 use crate::error::Result;
 use crate::geometry::Spacing;
-use crate::imaging::{Grey, SpacingTag, SpacingTags};
+use crate::imaging::{Grey, Pyramid, SpacingTag, SpacingTags};
 
 const MAX_INFLATED_BYTES: usize = 128 << 20;
 /// Inflating more than this is decoding, and too slow for a check.
@@ -37,7 +36,8 @@ pub fn decode(bytes: &[u8], channel: Channel) -> Result<Film> {
     let dataset = file.dataset()?;
     let pixels = Pixels::find(&dataset, file.syntax)?;
     let shades = display::shades(&dataset, &pixels.layout, pixels.samples(channel)?)?;
-    let film = Film::new(Grey::new(pixels.layout.width, pixels.layout.height, shades), tags_of(&dataset));
+    let film =
+        Film::new(Pyramid::owning(Grey::new(pixels.layout.width, pixels.layout.height, shades)), tags_of(&dataset));
     let nominal = film.spacing_tags.imager.or(film.spacing_tags.any());
     Ok(Film { nominal_pixel_mm: nominal.map(|spacing| [spacing.x(), spacing.y()]), ..film })
 }

@@ -14,7 +14,7 @@ use std::ops::RangeInclusive;
 use self::marks::Run;
 use self::view::View;
 use crate::geometry::{Affine, Spacing};
-use crate::imaging::Grey;
+use crate::imaging::Pyramid;
 
 /// The pitches that can be stated for a ruler that doesn't show its own.
 pub const RULER_PITCHES_MM: RangeInclusive<f64> = 0.5..=20.0;
@@ -25,8 +25,8 @@ const MAX_SPREAD: f64 = 0.02;
 const AMPLE_MARKS: usize = 18;
 
 /// `aspect` is a pixel's height over its width.
-pub fn read(grey: &Grey, head: &Affine, aspect: f64, stated_pitch_mm: Option<f64>) -> Option<Spacing> {
-    let view = View::of_head(grey, head, aspect)?;
+pub fn read(film: &Pyramid, head: &Affine, aspect: f64, stated_pitch_mm: Option<f64>) -> Option<Spacing> {
+    let view = View::of_head(film, head, aspect)?;
     let stated = || stated_pitch_mm.filter(|pitch| RULER_PITCHES_MM.contains(pitch));
     let true_mm = true_mm_per_rough_mm(&view, 1.0, graduation::shows_millimetres)
         .or_else(|| true_mm_per_rough_mm(&view, 2.0, graduation::shows_two_millimetres))

@@ -1,5 +1,8 @@
 use crate::geometry::{Affine, Point};
-use crate::imaging::{Grey, MOST_STRETCH};
+use crate::imaging::{Grey, MOST_STRETCH, Pyramid};
+
+/// Marks are read on pixels of about this size.
+const PIXEL_MM: f64 = 0.17;
 
 /// The film in rough millimetres that are the same in every direction, with y along the ruler.
 #[derive(Clone, Copy)]
@@ -11,12 +14,13 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     /// `None` if the head is stretched in a way that `aspect` doesn't explain: a ruler measures one direction only.
-    pub fn of_head(grey: &'a Grey, head: &Affine, aspect: f64) -> Option<Self> {
+    pub fn of_head(film: &'a Pyramid, head: &Affine, aspect: f64) -> Option<Self> {
         let square = head.then(&Affine::scaling(1.0, aspect));
         let even = (square.x.length() / square.y.length()).ln().abs() <= MOST_STRETCH;
         let y = square.y * (square.scale() / square.y.length());
         let x = Point::new(y.y, -y.x) * square.determinant().signum();
-        let to_pixels = Affine { x, y, ..square }.then(&Affine::scaling(1.0, 1.0 / aspect));
+        let (grey, to_level) = film.level_for(PIXEL_MM * head.scale());
+        let to_pixels = Affine { x, y, ..square }.then(&Affine::scaling(1.0, 1.0 / aspect)).then(&to_level);
         let usable = even && grey.width() > 1 && grey.height() > 1;
         usable.then_some(Self { grey, to_pixels, pixel_widths_per_mm: square.scale() })
     }

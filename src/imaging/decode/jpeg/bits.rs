@@ -20,6 +20,12 @@ impl Bits {
         while let [byte, after @ ..] = rest
             && (*byte != 0xFF || after.first().is_some_and(|next| next.leading_zeros() >= stuffed))
         {
+            if count == 0 && width == 8 && *byte != 0xFF {
+                let (plain, later) = rest.split_at(memchr::memchr(0xFF, rest).unwrap_or(rest.len()));
+                bytes.extend(plain);
+                rest = later;
+                continue;
+            }
             (pending, count) = (pending << width | u32::from(*byte), count + width);
             if count >= 8 {
                 count -= 8;
@@ -44,6 +50,15 @@ impl Bits {
     #[inline(always)]
     pub fn skip(&mut self, count: u32) {
         self.position += count as usize;
+    }
+
+    /// Skips at most 31 bits, and gives at least the next 31.
+    #[inline(always)]
+    pub fn pass(&mut self, count: u8) -> u64 {
+        // Bits that are fetched from before the skip needn't wait for `count`, which halves the time of a code.
+        let next = self.peek() << count;
+        self.skip(count.into());
+        if count <= 26 { next } else { self.peek() }
     }
 
     /// Reads from 0 to 31 bits.

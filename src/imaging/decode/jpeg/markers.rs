@@ -1,49 +1,15 @@
-//! JPEG, decoded straight to luma so that the colour planes cost almost nothing.
+//! The headers that lossy JPEG, lossless JPEG and JPEG-LS share.
 
-use image::metadata::Orientation;
-use zune_core::bytestream::ZCursor;
-use zune_core::colorspace::ColorSpace;
-use zune_core::options::DecoderOptions;
-use zune_jpeg::JpegDecoder;
-
-use super::colour::{Channel, mix};
-use super::limits::{MAX_SIDE, check_size};
-use super::{cut_off, damaged, unsupported};
+use super::bad_code;
 use crate::error::Result;
-use crate::imaging::Grey;
+use crate::imaging::decode::limits::check_size;
+use crate::imaging::decode::{cut_off, damaged, unsupported};
 
+pub const HUFFMAN_TABLES: u8 = 0xC4;
+pub const QUANTISATION_TABLES: u8 = 0xDB;
+pub const RESTART_INTERVAL: u8 = 0xDD;
 const START_OF_SCAN: u8 = 0xDA;
 const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
-
-pub fn decode(bytes: &[u8], channel: Channel) -> Result<(Grey, Orientation)> {
-    let frame = Frame::read(bytes)?.lossy()?;
-    // Lenient about the headers, where stray bytes are harmless; strict about the scans, where a gap turns grey.
-    let options = DecoderOptions::default().set_max_width(MAX_SIDE).set_max_height(MAX_SIDE).set_strict_mode(false);
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
-    decoder.decode_headers().map_err(damaged)?;
-    let direct = match decoder.input_colorspace() {
-        Some(ColorSpace::Luma) => true,
-        Some(ColorSpace::YCbCr) => channel == Channel::Luma && frame.has_usual_sampling,
-        _ => false,
-    };
-    let (space, samples_per_pixel) = if direct { (ColorSpace::Luma, 1) } else { (ColorSpace::RGB, 3) };
-    decoder.set_options(options.set_strict_mode(true).jpeg_set_out_colorspace(space));
-    if decoder.output_buffer_size() != Some(frame.width * frame.height * samples_per_pixel) {
-        return Err(damaged("its headers disagree"));
-    }
-    let mut pixels = vec![0; frame.width * frame.height * samples_per_pixel];
-    decoder.decode_into(&mut pixels).map_err(damaged)?;
-    if !direct {
-        let rgb = std::mem::take(&mut pixels);
-        mix::<3>(&rgb, channel.weights(), &mut pixels);
-    }
-    let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
-    Ok((Grey::new(frame.width, frame.height, pixels), orientation.unwrap_or(Orientation::NoTransforms)))
-}
-
-pub fn check(bytes: &[u8]) -> Result<()> {
-    Frame::read(bytes)?.lossy().map(drop)
-}
 
 /// Shows `visit` each marker and its segment up to the first scan. Gives that scan's header, and all that follows it.
 pub fn headers(mut rest: &[u8], mut visit: impl FnMut(u8, &[u8]) -> Result<()>) -> Result<(&[u8], &[u8])> {
@@ -63,7 +29,14 @@ pub fn headers(mut rest: &[u8], mut visit: impl FnMut(u8, &[u8]) -> Result<()>) 
     }
 }
 
-/// The frame header, which lossy JPEG, lossless JPEG and JPEG-LS share.
+/// The data after the restart marker that comes before part `index` of a scan. The first part has none.
+pub fn after_restart(data: &[u8], index: usize) -> Result<&[u8]> {
+    let Some(number) = index.checked_sub(1) else { return Ok(data) };
+    let after_fill = &data[data.iter().take_while(|&&byte| byte == 0xFF).count()..];
+    after_fill.strip_prefix(&[0xD0 + (number % 8) as u8]).ok_or_else(bad_code)
+}
+
+/// The frame header.
 #[derive(Clone, Copy)]
 pub struct Frame {
     marker: u8,
@@ -72,7 +45,7 @@ pub struct Frame {
     pub height: usize,
     pub components: usize,
     /// 4:4:4, 4:2:2 or 4:2:0. With any other, zune-jpeg miscounts the rows if it is asked for luma alone.
-    has_usual_sampling: bool,
+    pub has_usual_sampling: bool,
     is_sampled_in_thirds: bool,
 }
 
@@ -100,7 +73,7 @@ impl Frame {
         self.marker == 0xF7
     }
 
-    /// Refuses the kinds that [`decode`] can't read.
+    /// Refuses the kinds that [`decode`](super::decode) can't read.
     pub fn lossy(self) -> Result<Self> {
         match (self.marker, self.bits) {
             (0xC0..=0xC2, 8) if self.is_sampled_in_thirds => {

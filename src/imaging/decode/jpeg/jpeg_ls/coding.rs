@@ -1,8 +1,8 @@
 //! The parameters of a JPEG-LS scan (T.87 annex C).
 
 use crate::error::Result;
-use crate::imaging::decode::dicom::predictive::{RESTART_INTERVAL, bad_header};
-use crate::imaging::decode::jpeg::headers;
+use crate::imaging::decode::jpeg::markers::RESTART_INTERVAL;
+use crate::imaging::decode::jpeg::{bad_header, headers};
 use crate::imaging::decode::unsupported;
 
 const PRESETS: u8 = 0xF8;
