@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::integral::IntegralImage;
 use crate::detect::Head;
 use crate::geometry::{Affine, Point};
-use crate::imaging::{Grey, Pyramid};
+use crate::imaging::Pyramid;
 
 /// A head is moved if it is more standard deviations than this from the training films' in any measure. The
 /// methods search to 4 of them, and a landmark strays further than the head does.

@@ -57,8 +57,9 @@ pub fn correspond_images(reference: &Grey, moving: &Grey, options: &Options, sto
 }
 
 pub fn decode_pair(reference: &[u8], moving: &[u8]) -> Result<(Grey, Grey)> {
-    let decode =
-        |bytes, name: &str| imaging::decode_green(bytes).map(Film::into_grey).map_err(|error| error.about(name));
+    let decode = |bytes, name: &str| {
+        imaging::decode_green(bytes).map(imaging::Film::into_grey).map_err(|error| error.about(name))
+    };
     let (reference, moving) = rayon::join(|| decode(reference, "reference image"), || decode(moving, "moving image"));
     Ok((reference?, moving?))
 }

@@ -19,18 +19,20 @@ pub fn run_start(odd: bool, run: usize) -> usize {
 #[allow(unsafe_code, reason = "calls the vector kernels")]
 pub fn sum_leaves(simd: Simd, trees: &[Tree], channels: &Channels, odd: bool) -> Sums {
     match simd.level() {
-        Level::Portable => portable(trees, channels, odd),
+        Level::Plain => plain(trees, channels, odd),
+        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
         // SAFETY: a `Simd` has only a level that the processor has.
-        #[cfg(target_arch = "x86_64")]
-        Level::Avx2 => unsafe { super::x86::avx2(trees, channels, odd) },
+        Level::Portable => unsafe { super::vector::portable(trees, channels, odd) },
         // SAFETY: as above.
         #[cfg(target_arch = "x86_64")]
-        Level::Avx512 => unsafe { super::x86::avx512(trees, channels, odd) },
+        Level::Avx2 => unsafe { super::vector::avx2(trees, channels, odd) },
+        // SAFETY: as above.
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx512 => unsafe { super::vector::avx512(trees, channels, odd) },
     }
 }
 
-/// The questions become vector code on any processor; only the look-up of the leaves is scalar.
-fn portable(trees: &[Tree], channels: &Channels, odd: bool) -> Sums {
+fn plain(trees: &[Tree], channels: &Channels, odd: bool) -> Sums {
     let mut sums = [[0u16; 64]; 2];
     for tree in trees {
         for (run, sums) in sums.iter_mut().enumerate() {

@@ -4,8 +4,8 @@ mod kernel;
 mod learn;
 mod softmax;
 mod tree;
-#[cfg(target_arch = "x86_64")]
-mod x86;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod vector;
 
 pub use learn::{Boosting, Round};
 pub use softmax::softmax;

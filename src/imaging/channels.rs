@@ -359,7 +359,7 @@ pub(crate) mod tests {
     #[test]
     fn every_vector_level_gives_the_same_channels() {
         for seed in 0..20 {
-            let plain = of_noise(Simd::PORTABLE, seed);
+            let plain = of_noise(Simd::PLAIN, seed);
             assert!(Simd::available().all(|simd| of_noise(simd, seed).bytes() == plain.bytes()), "seed {seed}");
         }
     }

@@ -14,7 +14,7 @@ pub type Places = [[u16; RUN]; 2];
 #[inline(always)]
 pub fn gather(simd: Simd, image: &Grey, places: &Places, pairs: &mut Pairs) {
     match simd.level() {
-        Level::Portable => one_by_one(image, places, 0..RUN, pairs),
+        Level::Plain | Level::Portable => one_by_one(image, places, 0..RUN, pairs),
         // SAFETY: a `Simd` has only a level that the processor has, and both of these include AVX2.
         #[cfg(target_arch = "x86_64")]
         Level::Avx2 | Level::Avx512 => unsafe { x86::by_shuffles(image, places, pairs) },
@@ -113,7 +113,7 @@ mod tests {
                 gather(simd, &image, &places, &mut pairs);
                 pairs
             };
-            assert!(Simd::available().all(|simd| fetch(simd) == fetch(Simd::PORTABLE)), "round {round}");
+            assert!(Simd::available().all(|simd| fetch(simd) == fetch(Simd::PLAIN)), "round {round}");
         }
     }
 }

@@ -16,6 +16,14 @@ impl<T: Copy + Default> Aligned<T> {
         store.truncate(start + length);
         Self { store, start }
     }
+
+    /// The first `length` numbers, as scratch space: they may be zeros, or what was left there.
+    pub fn at_least(&mut self, length: usize) -> &mut [T] {
+        if self.len() < length {
+            *self = Self::zeros(length);
+        }
+        &mut self[..length]
+    }
 }
 
 impl<T: Copy + Default> From<&[T]> for Aligned<T> {

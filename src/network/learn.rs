@@ -4,9 +4,10 @@ use fastrand::Rng;
 use rayon::prelude::*;
 
 use super::aligned::Aligned;
-use super::layer::{BLOCK, Grid, Layer, VALUE_BITS, WEIGHT_BITS, Weights, output_of, own};
-use super::multiply::{LANES, View, multiply, strided};
+use super::layer::{BLOCK, Grid, Layer, Operands, VALUE_BITS, WEIGHT_BITS, output_of, own};
+use super::multiply::{LANES, Product, View, multiply, strided};
 use super::optimiser::Parameters;
+use super::run::Weights;
 use crate::forest::CELLS;
 use crate::geometry::random::gaussian;
 use crate::simd::Simd;
@@ -82,34 +83,15 @@ impl Stack {
         for (index, Learning { layer, matrices, biases, .. }) in self.layers.iter().enumerate() {
             let (earlier, later) = pass.values.split_at_mut(index);
             let input = earlier.last().map_or(input, |values| values);
-            let output = &mut *later[0];
-            let skip = layer.skip.map(|skip| &*earlier[skip]);
+            let operands = Operands {
+                input,
+                matrix: &own(matrices, landmark).values,
+                biases: &own(biases, landmark).values,
+                skip: layer.skip.map(|skip| &*earlier[skip]),
+            };
             let floor = if layer.is_last() { f32::MIN } else { 0.0 };
-            let rectified = |sum: f32| if sum > floor { sum } else { floor };
-            simd.run(
-                #[inline(always)]
-                || {
-                    layer.apply(
-                        simd,
-                        input,
-                        &own(matrices, landmark).values,
-                        &own(biases, landmark).values,
-                        #[inline(always)]
-                        |sums, target| match skip {
-                            None => {
-                                output[target].iter_mut().zip(sums).for_each(|(value, &sum)| *value = rectified(sum))
-                            }
-                            Some(skip) => {
-                                for ((value, sum), skip) in
-                                    output[target.clone()].iter_mut().zip(sums).zip(&skip[target])
-                                {
-                                    *value = rectified(sum + skip);
-                                }
-                            }
-                        },
-                    );
-                },
-            );
+            let rectified = |sum: f32, skip: f32| if sum + skip > floor { sum + skip } else { floor };
+            layer.apply(simd, operands, &mut Aligned::zeros(layer.scratch_length()), &mut later[0], rectified);
         }
     }
 
@@ -144,7 +126,8 @@ impl Stack {
                             add(&mut earlier[skip][target], slopes);
                         }
                         slopes.chunks_exact(layer.grid.depth).for_each(|slopes| add(biases, slopes));
-                        multiply(simd, View { values: input, rows: &layer.taps, columns: places }, slopes, matrix);
+                        let left = View { values: input, rows: &layer.taps, columns: places };
+                        multiply(simd, Product { left, right: slopes, start: None }, matrix);
                         let back = earlier.last_mut().map(|slopes| &mut **slopes).or(back.as_deref_mut());
                         let Some(back) = back else { continue };
                         let slopes = View { values: &*slopes, rows: &tables[0][..places.len()], columns: &tables[1] };
@@ -152,7 +135,7 @@ impl Stack {
                         let transposes = own(transposes, landmark).chunks_exact(learning.depth * layer.grid.depth);
                         for (tap, transpose) in layer.taps.iter().step_by(learning.depth).zip(transposes) {
                             parts.fill(0.0);
-                            multiply(simd, slopes, transpose, parts);
+                            multiply(simd, Product { left: slopes, right: transpose, start: None }, parts);
                             for (place, part) in places.iter().zip(parts.chunks_exact(learning.depth)) {
                                 add(&mut back[(place + tap) as usize..][..part.len()], part);
                             }

@@ -9,9 +9,11 @@ mod learn;
 mod multiply;
 mod optimiser;
 mod patch;
+mod run;
 mod unet;
-#[cfg(target_arch = "x86_64")]
-mod x86;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod vector;
+mod winograd;
 
 pub use self::learn::Pass;
 pub use self::patch::{PatchLearner, PatchNetwork};

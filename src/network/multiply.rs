@@ -40,23 +40,44 @@ impl Term for [i16; 2] {
     }
 }
 
-/// Adds `left` times `right` to `sums`. The last two are dense, row by row.
+/// `left` times `right`, which is dense, row by row.
+#[derive(Clone, Copy)]
+pub struct Product<'a, T: Term> {
+    pub left: View<'a, T>,
+    pub right: &'a [T],
+    /// What each row of sums starts from. Without it, the product is added to the sums that are there.
+    pub start: Option<&'a [T::Sum]>,
+}
+
+impl<T: Term> Product<'_, T> {
+    #[inline(always)]
+    pub fn width(&self) -> usize {
+        self.right.len() / self.left.columns.len()
+    }
+}
+
+/// The sums are dense, row by row.
 #[allow(unsafe_code, reason = "calls the vector kernel")]
-pub fn multiply<T: Term>(simd: Simd, left: View<T>, right: &[T], sums: &mut [T::Sum]) {
-    let width = right.len() / left.columns.len();
+#[inline(never)]
+pub fn multiply<T: Term>(simd: Simd, product @ Product { left, start, .. }: Product<T>, sums: &mut [T::Sum]) {
+    let width = product.width();
     let reach = simd.run(
         #[inline(always)]
         || furthest(left.rows) + furthest(left.columns),
     );
     assert!(reach < left.values.len() && width.is_multiple_of(LANES) && sums.len() == left.rows.len() * width);
+    assert!(start.is_none_or(|row| row.len() == width));
     match simd.level() {
-        Level::Portable => portable(left, right, sums, width),
+        Level::Plain => plain(product, sums),
+        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
         // SAFETY: a `Simd` has only a level that the processor has, and the sizes were just checked.
+        Level::Portable => unsafe { super::vector::portable(product, sums) },
         #[cfg(target_arch = "x86_64")]
-        Level::Avx2 => unsafe { super::x86::avx2(left, right, sums, width) },
         // SAFETY: as above.
+        Level::Avx2 => unsafe { super::vector::avx2(product, sums) },
         #[cfg(target_arch = "x86_64")]
-        Level::Avx512 => unsafe { super::x86::avx512(left, right, sums, width) },
+        // SAFETY: as above.
+        Level::Avx512 => unsafe { super::vector::avx512(product, sums) },
     }
 }
 
@@ -69,8 +90,12 @@ fn furthest(offsets: &[u32]) -> usize {
     most as usize
 }
 
-fn portable<T: Term>(left: View<T>, right: &[T], sums: &mut [T::Sum], width: usize) {
+fn plain<T: Term>(product @ Product { left, right, start }: Product<T>, sums: &mut [T::Sum]) {
+    let width = product.width();
     for (&row, sums) in left.rows.iter().zip(sums.chunks_exact_mut(width)) {
+        if let Some(start) = start {
+            sums.copy_from_slice(start);
+        }
         for (block, sums) in sums.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
             let mut lanes = *sums;
             for (&column, right) in left.columns.iter().zip(right.chunks_exact(width)) {
@@ -95,7 +120,7 @@ mod tests {
 
     use super::*;
 
-    fn check<T: Term<Sum: PartialEq>>(term: fn(&mut Rng) -> T) {
+    fn check<T: Term<Sum: PartialEq>>(levels: &[Simd], term: fn(&mut Rng) -> T) {
         let mut random = Rng::with_seed(1);
         for round in 0..200 {
             let mut offsets = || (0..random.usize(1..30)).map(|_| random.u32(..100)).collect::<Vec<_>>();
@@ -107,9 +132,18 @@ mod tests {
                 let pairs = terms.zip(right.iter().skip(index % width).step_by(width));
                 pairs.fold(Default::default(), |sum, (a, &b)| a.add_product(b, sum))
             };
-            for simd in Simd::available() {
+            for &simd in levels {
                 let mut sums = vec![Default::default(); rows.len() * width];
-                multiply(simd, View { values: &values, rows: &rows, columns: &columns }, &right, &mut sums);
+                let product = Product {
+                    left: View { values: &values, rows: &rows, columns: &columns },
+                    right: &right,
+                    start: None,
+                };
+                multiply(simd, product, &mut sums);
+                // Starting from zeros drops what the first product left.
+                if round % 2 == 1 {
+                    multiply(simd, Product { start: Some(&vec![Default::default(); width]), ..product }, &mut sums);
+                }
                 assert!(sums.iter().enumerate().all(|(index, &sum)| sum == entry(index)), "{simd:?}, round {round}");
             }
         }
@@ -117,7 +151,8 @@ mod tests {
 
     #[test]
     fn every_kernel_gives_the_bits_of_the_plain_sum() {
-        check(|random| random.f32() - 0.5);
-        check(|random| [random.i16(..), random.i16(..)]);
+        let levels = Simd::announced("the networks");
+        check(&levels, |random| random.f32() - 0.5);
+        check(&levels, |random| [random.i16(..), random.i16(..)]);
     }
 }

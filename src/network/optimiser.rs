@@ -1,7 +1,7 @@
 //! Turns gradients into steps.
 
 use super::aligned::Aligned;
-use super::multiply::{View, multiply, strided};
+use super::multiply::{Product, View, multiply, strided};
 use crate::simd::Simd;
 
 /// The share of the past in the running means of the gradient, and of its square.
@@ -80,7 +80,7 @@ fn orthogonal(mut matrix: Aligned<f32>, width: usize) -> Aligned<f32> {
     let (rows, columns) = (strided(matrix.len() / width, width), strided(width, 1));
     let product = |values: &[f32], rows: &[u32], columns: &[u32], right: &[f32]| {
         let mut sums = Aligned::zeros(rows.len() * width);
-        multiply(Simd::best(), View { values, rows, columns }, right, &mut sums);
+        multiply(Simd::best(), Product { left: View { values, rows, columns }, right, start: None }, &mut sums);
         sums
     };
     for _ in 0..4 {

@@ -2,13 +2,14 @@
 //!
 //! It is padded nowhere, so its grid shrinks from layer to layer, down to the window.
 
-use std::sync::LazyLock;
+use std::cell::RefCell;
 
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::layer::{self, Grid, Layer, VALUE_BITS, Weights};
+use super::layer::{Grid, Layer, VALUE_BITS};
 use super::learn::{Pass, Stack};
+use super::run::{Cached, Program, Values, Weights};
 use crate::forest::CELLS;
 use crate::imaging::{Channels, Patch};
 use crate::simd::Simd;
@@ -16,17 +17,24 @@ use crate::simd::Simd;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PatchNetwork {
     weights: Box<[Weights; KERNELS.len()]>,
+    #[serde(skip)]
+    program: Cached<Program>,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<(Vec<[i16; Patch::CELLS]>, Values)> = RefCell::default();
 }
 
 impl PatchNetwork {
     /// The logit of each cell of the patch's middle window, row by row.
     pub fn score(&self, simd: Simd, channels: &Channels, landmark: usize) -> [f32; CELLS] {
-        layer::score(simd, &IN_PAIRS, &*self.weights, landmark, &input(simd, channels))
+        let program = self.program.0.get_or_init(|| Program::new(layers(2), &*self.weights));
+        SCRATCH.with_borrow_mut(|(rows, values)| program.score(simd, landmark, input(simd, channels, rows), values))
     }
 
     /// Whether a network that was read from a file can be run.
     pub fn is_sound(&self, landmarks: usize) -> bool {
-        self.weights.iter().zip(&*IN_PAIRS).all(|(weights, layer)| weights.fit(layer, landmarks))
+        self.weights.iter().zip(&layers(2)).all(|(weights, layer)| weights.fit(layer, landmarks))
     }
 }
 
@@ -49,14 +57,16 @@ impl PatchLearner {
         loss: impl FnOnce(&[f32; CELLS]) -> [f32; CELLS],
     ) {
         let unit = 1.0 / (1 << VALUE_BITS) as f32;
-        let input: Vec<_> = input(Simd::best(), channels).iter().map(|&value| f32::from(value) * unit).collect();
+        let input: Vec<_> =
+            input(Simd::best(), channels, &mut Vec::new()).iter().map(|&value| f32::from(value) * unit).collect();
         self.stack.forward(pass, landmark, &input);
         pass.judge(loss);
         self.stack.backward(pass, landmark, &input, None);
     }
 
     pub fn network(&self) -> PatchNetwork {
-        PatchNetwork { weights: self.stack.weights().try_into().expect("there are weights for each layer") }
+        let weights = self.stack.weights().try_into().expect("there are weights for each layer");
+        PatchNetwork { weights, program: Cached::default() }
     }
 }
 
@@ -64,8 +74,6 @@ impl PatchLearner {
 /// learn together, and the rest are a template of most of the patch for each.
 const KERNELS: [(usize, usize, usize); 6] = [(1, 1, 16), (3, 1, 16), (3, 2, 16), (7, 3, 32), (1, 1, 32), (1, 1, 16)];
 const SHARED: usize = 3;
-
-static IN_PAIRS: LazyLock<Vec<Layer>> = LazyLock::new(|| layers(2));
 
 /// With offsets that count so many values at a time.
 fn layers(step: usize) -> Vec<Layer> {
@@ -83,7 +91,13 @@ fn layers(step: usize) -> Vec<Layer> {
         depth = outputs;
         strides = [depth, side * depth, 2];
         let places = square(side).map(|offset| (offset / step) as u32).collect();
-        Layer { places, taps, grid: Grid { width: side, height: side, depth, border: 0 }, skip: None }
+        Layer {
+            places,
+            taps,
+            grid: Grid { width: side, height: side, depth, border: 0 },
+            skip: None,
+            dilation: (width == 3).then_some(apart),
+        }
     };
     KERNELS.map(layer).into()
 }
@@ -107,23 +121,23 @@ const READ: [(usize, i16, i16); 14] = [
 ];
 
 /// The first layer's values: by row, then channel, then column. A place is 2 x 2 cells.
-fn input(simd: Simd, channels: &Channels) -> Vec<i16> {
-    let mut rows = Vec::with_capacity(Patch::CELLS * READ.len());
+fn input<'a>(simd: Simd, channels: &Channels, rows: &'a mut Vec<[i16; Patch::CELLS]>) -> &'a [i16] {
+    rows.resize(Patch::CELLS * READ.len(), [0; Patch::CELLS]);
     simd.run(
         #[inline(always)]
         || {
-            for y in 0..Patch::CELLS {
-                for (channel, centre, spread) in READ {
-                    let (mut row, factor) = ([0; Patch::CELLS], (1 << VALUE_BITS) / spread);
+            for (index, (channel, centre, spread)) in READ.into_iter().enumerate() {
+                let factor = (1 << VALUE_BITS) / spread;
+                for y in 0..Patch::CELLS {
+                    let row = &mut rows[y * READ.len() + index];
                     for (value, cell) in row.iter_mut().zip(channels.row(channel, y)) {
                         *value = i16::from(cell).wrapping_sub(centre).wrapping_mul(factor);
                     }
-                    rows.push(row);
                 }
             }
         },
     );
-    rows.into_flattened()
+    rows.as_flattened()
 }
 
 #[cfg(test)]
@@ -138,7 +152,7 @@ mod tests {
         let first = &layers[0];
         let mut read: Vec<_> = first.places.iter().flat_map(|at| first.taps.iter().map(move |tap| at + tap)).collect();
         read.sort_unstable();
-        assert!(read.into_iter().eq(0..input(Simd::best(), &Channels::default()).len() as u32));
+        assert!(read.into_iter().eq(0..input(Simd::best(), &Channels::default(), &mut Vec::new()).len() as u32));
         assert_eq!(layers[KERNELS.len() - 1].grid, Grid::SCORES);
     }
 
@@ -149,7 +163,7 @@ mod tests {
         let [all, sharp] = [Channels::compute, Channels::compute_sharp].map(|compute| {
             let mut channels = Channels::default();
             compute(&mut channels, Simd::best(), &patch);
-            input(Simd::best(), &channels)
+            input(Simd::best(), &channels, &mut Vec::new()).to_vec()
         });
         assert!(all == sharp);
     }
@@ -172,9 +186,11 @@ mod tests {
         learner.stack.average(1.0);
         let network = learner.network();
         assert!(learned[TRUE_CELL] > 0.5 && network.is_sound(2) && !network.is_sound(3));
-        let logits = network.score(Simd::PORTABLE, &channels, 1);
+        let logits = network.score(Simd::PLAIN, &channels, 1);
         assert!(softmax(&logits, None).iter().zip(learned).all(|(share, learned)| (share - learned).abs() < 0.03));
-        assert!(Simd::available().all(|simd| network.score(simd, &channels, 1) == logits));
+        assert!(
+            Simd::announced("the patch network").into_iter().all(|simd| network.score(simd, &channels, 1) == logits)
+        );
         assert_eq!(network.score(Simd::best(), &channels, 0), [0.0; CELLS]);
     }
 }

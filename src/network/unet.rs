@@ -3,15 +3,16 @@
 //! A trunk that all landmarks share halves the picture several times and doubles it again, up to places of 4 x 4
 //! pixels. Each landmark then has a branch of its own, which runs only on that landmark's window.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
 use super::input::{self, input};
-use super::layer::{self, Grid, Layer, PLACES, VALUE_BITS, Values, Weights};
+use super::layer::{Grid, Layer, PLACES, VALUE_BITS};
 use super::learn::{Pass, Stack};
 use super::multiply::LANES;
+use super::run::{Cached, Program, Values, Weights};
 use crate::forest::CELLS;
 use crate::geometry::{Affine, Point};
 use crate::imaging::Plane;
@@ -22,6 +23,9 @@ pub struct UNet {
     pub architecture: Architecture,
     trunk: Vec<Weights>,
     branch: Vec<Weights>,
+    /// Of the trunk and of the branches.
+    #[serde(skip)]
+    programs: Cached<[Program; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,7 +95,8 @@ impl Architecture {
             let to = self.grid(level);
             let source = |at: usize| at * from.width / to.width + from.border - kernel / 2;
             let places = to.places().map(|(x, y)| (from.offset(source(x), source(y)) / step) as u32).collect();
-            layers.push(Layer { places, taps: taps(from, kernel, step), grid: to, skip });
+            let dilation = (kernel == 3 && from == to).then_some(1);
+            layers.push(Layer { places, taps: taps(from, kernel, step), grid: to, skip, dilation });
             layers.len() - 1
         };
         let mut ends = Vec::new();
@@ -114,7 +119,7 @@ impl Architecture {
             let places = to.places().map(|(x, y)| (from.offset(x, y) / step) as u32).collect();
             let taps = taps(from, std::mem::replace(&mut kernel, 1), step);
             from = to;
-            Layer { places, taps, grid: to, skip: None }
+            Layer { places, taps, grid: to, skip: None, dilation: None }
         };
         self.branch.iter().copied().chain([Grid::SCORES.depth]).map(layer).collect()
     }
@@ -135,13 +140,14 @@ fn taps(grid: Grid, kernel: usize, step: usize) -> Vec<u32> {
 thread_local! {
     /// Fresh memory for each film would cost more in page faults than the trunk takes to run.
     static SCRATCH: Cell<Values> = Cell::default();
+    static BRANCH_SCRATCH: RefCell<Values> = RefCell::default();
 }
 
 /// What the trunk made of a picture.
 pub struct Features<'a> {
     network: &'a UNet,
     simd: Simd,
-    branch: Vec<Layer>,
+    branch: &'a Program,
     values: Values,
 }
 
@@ -150,8 +156,14 @@ impl UNet {
         let mut values = SCRATCH.take();
         // Adding 1.5 times 2^23 leaves the rounded value in the low bits.
         let input = input(simd, picture, |value| (value * (1 << VALUE_BITS) as f32 + 12_582_912.0).to_bits() as i16);
-        layer::run(simd, &self.architecture.trunk(2), &self.trunk, 0, &input, &mut values);
-        Features { network: self, simd, branch: self.architecture.branch(2), values }
+        let [trunk, branch] = self.programs.0.get_or_init(|| {
+            [
+                Program::new(self.architecture.trunk(2), &self.trunk),
+                Program::new(self.architecture.branch(2), &self.branch),
+            ]
+        });
+        trunk.run(simd, 0, &input, &mut values);
+        Features { network: self, simd, branch, values }
     }
 
     /// Whether a network that was read from a file can be run.
@@ -169,7 +181,7 @@ impl Features<'_> {
     /// The logit of each cell of a window, row by row.
     pub fn score(&self, landmark: usize, window: Window) -> [f32; CELLS] {
         let input = &self.values.last()[self.network.architecture.start(window)..];
-        layer::score(self.simd, &self.branch, &self.network.branch, landmark, input)
+        BRANCH_SCRATCH.with_borrow_mut(|values| self.branch.score(self.simd, landmark, input, values))
     }
 }
 
@@ -237,7 +249,12 @@ impl UNetLearner {
 
     /// With the running average of the weights.
     pub fn network(&self) -> UNet {
-        UNet { architecture: self.architecture.clone(), trunk: self.trunk.weights(), branch: self.branch.weights() }
+        UNet {
+            architecture: self.architecture.clone(),
+            trunk: self.trunk.weights(),
+            branch: self.branch.weights(),
+            programs: Cached::default(),
+        }
     }
 }
 
@@ -306,9 +323,9 @@ mod tests {
         let (network, (.., learned)) = (learner.network(), pass(&learner));
         assert!(learned[TRUE_CELL] > 0.5 && network.is_sound(2) && !network.is_sound(3));
         let score = |simd, landmark| network.features(simd, &noise()).score(landmark, WINDOW);
-        let logits = score(Simd::PORTABLE, 1);
+        let logits = score(Simd::PLAIN, 1);
         assert!(softmax(&logits, None).iter().zip(learned).all(|(share, learned)| (share - learned).abs() < 0.03));
-        assert!(Simd::available().all(|simd| score(simd, 1) == logits));
+        assert!(Simd::announced("the U-Net").into_iter().all(|simd| score(simd, 1) == logits));
         assert_eq!(score(Simd::best(), 0), [0.0; CELLS]);
     }
 

@@ -16,7 +16,7 @@ use super::{Connection, Store, text_enum, webhooks};
 use crate::error::Result;
 
 /// Who acts. All is null for the server itself, and for the user of an open server.
-#[derive(Clone, Default, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Clone, Default, Serialize, ToSchema, sqlx::FromRow)]
 pub struct Actor {
     /// The person, if the key or the link names one.
     #[sqlx(rename = "user_name")]
@@ -132,7 +132,7 @@ impl<'a> NewEvent<'a> {
     }
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(sqlx::FromRow)]
 pub struct EventRow {
     pub number: i64,
     pub created_at: i64,

@@ -13,7 +13,7 @@ use super::sql::{CHUNK, parameters};
 use super::{Store, jobs};
 use crate::error::{Code, Error, Result};
 
-#[derive(Clone, sqlx_macros::FromRow)]
+#[derive(Clone, sqlx::FromRow)]
 pub struct StoredFile {
     /// The blob's.
     pub name: String,

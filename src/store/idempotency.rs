@@ -17,7 +17,7 @@ pub struct KeyedRequest {
 impl KeyedRequest {
     /// The job that the key made, if it was used before.
     pub async fn earlier(&self, db: impl AnyExecutor<'_>) -> Result<Option<Job>> {
-        #[derive(sqlx_macros::FromRow)]
+        #[derive(sqlx::FromRow)]
         struct Row {
             #[sqlx(flatten)]
             job: Job,

@@ -9,7 +9,7 @@ use super::sql::{CHUNK, parameters};
 use super::{Connection, Store, cases, files, text_enum};
 use crate::error::{Code, Error, Result};
 
-#[derive(Clone, Debug, sqlx_macros::FromRow)]
+#[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Job {
     pub id: String,
     pub kind: String,

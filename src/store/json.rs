@@ -15,7 +15,7 @@ pub fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
 }
 
 /// JSON, with the number of its layout.
-#[derive(Clone, Default, sqlx_macros::FromRow)]
+#[derive(Clone, Default, sqlx::FromRow)]
 pub struct Versioned {
     pub version: i64,
     pub contents: String,

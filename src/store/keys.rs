@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::{Connection, Store, now, text_enum};
 use crate::error::Result;
 
-#[derive(Clone, Debug, sqlx_macros::FromRow)]
+#[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Key {
     pub id: String,
     #[sqlx(try_from = "String")]

@@ -6,7 +6,7 @@ use super::files::{self, StoredFile};
 use super::{Connection, Store};
 use crate::error::Result;
 
-#[derive(Clone, Default, sqlx_macros::FromRow)]
+#[derive(Clone, Default, sqlx::FromRow)]
 pub struct ModelRow {
     pub id: String,
     /// Empty for a model that was made before the first key.

@@ -15,7 +15,7 @@ use crate::error::Result;
 /// The most that a row holds, and that is read at once.
 const PIECE_BYTES: usize = 256 << 10;
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(sqlx::FromRow)]
 pub struct OutputRow {
     name: String,
     length: i64,

@@ -3,7 +3,7 @@
 use super::Store;
 use crate::error::Result;
 
-#[derive(Default, sqlx_macros::FromRow)]
+#[derive(Default, sqlx::FromRow)]
 pub struct PracticeRow {
     pub name: Option<String>,
     pub population: Option<String>,

@@ -20,7 +20,7 @@ pub(super) const EARLIEST_TURN: &str =
 /// The attempt still holds its job: it was not canceled, erased or claimed again.
 const HELD: &str = "id = $1 AND attempts = $2 AND status = 'running'";
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(sqlx::FromRow)]
 pub struct Backlog {
     /// In all lanes.
     pub queued: i64,

@@ -8,7 +8,7 @@ const HOUR_MS: i64 = 3_600_000;
 pub const DAY_MS: i64 = 24 * HOUR_MS;
 pub const PROBATION_DAYS: i64 = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, sqlx_macros::FromRow)]
+#[derive(Clone, Copy, Debug, PartialEq, sqlx::FromRow)]
 pub struct RetentionClock {
     pub believed_at: i64,
     /// How far the database's clock was from `believed_at` when it came into doubt, or 0.

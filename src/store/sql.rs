@@ -45,7 +45,7 @@ pub fn text_enum<T: serde::de::DeserializeOwned>(name: String) -> serde_json::Re
 }
 
 /// A truth value as it is stored, for `#[sqlx(try_from = "Flag")]`.
-#[derive(sqlx_macros::Type)]
+#[derive(sqlx::Type)]
 #[sqlx(transparent, no_pg_array)]
 pub struct Flag(i64);
 

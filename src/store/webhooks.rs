@@ -6,7 +6,7 @@ use super::events::EventType;
 use super::{Connection, Store};
 use crate::error::Result;
 
-#[derive(Clone, sqlx_macros::FromRow)]
+#[derive(Clone, sqlx::FromRow)]
 pub struct Webhook {
     pub id: String,
     pub owner: String,
@@ -19,7 +19,7 @@ pub struct Webhook {
     pub events: Option<String>,
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(sqlx::FromRow)]
 pub struct Delivery {
     pub webhook_id: String,
     /// The id of the job that has ended, or the UUID of the event.

@@ -44,7 +44,7 @@ fn every_vector_level_and_number_of_threads_gives_the_same_result() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| examine(&MODEL, &film, &DetectOptions::default(), simd).unwrap().0)
     };
-    let plain = run(Simd::PORTABLE, 1);
+    let plain = run(Simd::PLAIN, 1);
     assert!(Simd::available().all(|simd| run(simd, 3) == plain));
 }
 

@@ -35,7 +35,7 @@ fn saved(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
 #[track_caller]
 fn opened(file: &[u8]) -> Grey {
     check(file).unwrap();
-    decode(file).unwrap().grey
+    decode(file).unwrap().into_grey()
 }
 
 #[track_caller]

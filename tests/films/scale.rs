@@ -2,7 +2,7 @@ use dicom_core::Tag;
 use dicom_dictionary_std::tags;
 use sella::geometry::{Affine, Point, Spacing};
 use sella::imaging::SpacingSource::{self, Dicom, DicomDetector, DicomUnspecified, Request, Ruler};
-use sella::imaging::{Film, Grey, Scale, choose_scale, decode};
+use sella::imaging::{Film, Grey, Pyramid, Scale, choose_scale, decode};
 use sella::tracing::{FilmFacts, Record};
 
 use crate::dicom::twelve_bit;
@@ -101,7 +101,7 @@ fn the_ruler_ranks_third_and_disagreement_is_told() {
     let head = frame(Affine::IDENTITY);
     let grey = drawn(&head, wires(1.0, 5)).into_grey();
     let scale = |values: &[_], request| {
-        let film = Film { grey: grey.clone(), ..tagged(values) };
+        let film = Film { pyramid: Pyramid::owning(grey.clone()), ..tagged(values) };
         (choose_scale(&film, request, None, Some(&head)), film)
     };
     for ((scale, film), source, mm, disagrees) in [

@@ -46,7 +46,7 @@ pub fn in_place(statements: &str) -> Arc<Storage> {
     block_on(async {
         let mut from = open(&folder).await;
         let mut to = AnyConnection::connect(url).await.unwrap();
-        sqlx_macros::migrate!("migrations/postgres").run_to(4, &mut to).await.unwrap();
+        sqlx::migrate!("migrations/postgres").run_to(4, &mut to).await.unwrap();
         let tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB '*sql*' ORDER BY rowid";
         for table in sqlx::query_scalar::<_, String>(tables).fetch_all(&mut from).await.unwrap() {
             copy_table(&table, &mut from, &mut to).await;

@@ -39,7 +39,7 @@ fn plain(work: Work, out: &mut [f32]) {
 impl Work<'_> {
     fn sum(self, simd: Simd, out: &mut [f32]) {
         match simd.level() {
-            Level::Portable => plain(self, out),
+            Level::Plain | Level::Portable => plain(self, out),
             // SAFETY: holding the level proves that the processor has it.
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 => unsafe { x86::avx2(self, out) },

@@ -11,7 +11,7 @@ pub struct FilmRow {
     pub facts: Versioned,
 }
 
-#[derive(Default, sqlx_macros::FromRow)]
+#[derive(Default, sqlx::FromRow)]
 pub struct FilmIds {
     pub study_uid: Option<String>,
     pub series_uid: Option<String>,

@@ -21,7 +21,7 @@ pub struct Rows {
     pub signed: Vec<(i64, String)>,
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(sqlx::FromRow)]
 pub struct LandmarkRow {
     pub revision: i64,
     pub number: i64,

@@ -10,7 +10,7 @@ use crate::store::sql::Flag;
 use crate::store::{Store, now};
 
 /// What may be done to a film, besides looking at it.
-#[derive(Clone, Copy, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Clone, Copy, Serialize, ToSchema, sqlx::FromRow)]
 pub struct Rights {
     /// Correct the tracing and the scale.
     #[sqlx(rename = "can_edit", try_from = "Flag")]
@@ -35,7 +35,7 @@ pub struct NewLink<'a> {
     pub expires_at: i64,
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(sqlx::FromRow)]
 pub struct Link {
     #[sqlx(flatten)]
     pub rights: Rights,

@@ -18,7 +18,7 @@ use super::{Connection, Store};
 use crate::error::Result;
 
 /// A patient's details as text. It has no `Debug`, so that it can't reach a log.
-#[derive(Clone, Default, Serialize, Deserialize, sqlx_macros::FromRow)]
+#[derive(Clone, Default, Serialize, Deserialize, sqlx::FromRow)]
 pub struct Details {
     pub patient_id: Option<String>,
     pub patient_name: Option<String>,
@@ -93,7 +93,7 @@ pub async fn mark_traced(db: &mut Connection, job_id: &str) -> Result<()> {
     Ok(())
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(sqlx::FromRow)]
 pub struct Summary {
     pub id: String,
     #[sqlx(flatten)]
@@ -138,7 +138,7 @@ pub struct Snapshot {
 
 /// By default, the current revision.
 pub async fn snapshot(store: &Store, id: &str, number: Option<u32>) -> Result<Option<Snapshot>> {
-    #[derive(sqlx_macros::FromRow)]
+    #[derive(sqlx::FromRow)]
     struct Row {
         number: i64,
         current_number: i64,

@@ -47,7 +47,7 @@ pub async fn insert_approval(db: &mut Connection, case_id: &str, row: &ApprovalR
 }
 
 /// A revision and who approved it.
-#[derive(sqlx_macros::FromRow)]
+#[derive(sqlx::FromRow)]
 pub struct HistoryRow {
     pub number: i64,
     pub created_at: i64,

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::store::retention::DAY_MS;
 use crate::store::{Connection, Store};
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(sqlx::FromRow)]
 pub struct Transfer {
     pub case_id: String,
     /// Its AE title.

@@ -11,7 +11,7 @@ use super::json::{from_json, to_json};
 use super::{Connection, Store, now};
 use crate::error::{Code, Error, Result};
 
-#[derive(Clone, Debug, sqlx_macros::FromRow)]
+#[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Challenge {
     pub slug: String,
     pub title: String,

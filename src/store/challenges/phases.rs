@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::store::json::{from_json, to_json};
 use crate::store::{Connection, Store};
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(sqlx::FromRow)]
 pub struct PhaseRow {
     pub id: String,
     pub challenge: String,

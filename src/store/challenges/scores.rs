@@ -23,7 +23,7 @@ pub struct MetricRow {
 }
 
 /// The submission that counts for a team.
-#[derive(sqlx_macros::FromRow)]
+#[derive(sqlx::FromRow)]
 pub struct Counted {
     pub team: String,
     pub created_at: i64,

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::store::jobs::Job;
 use crate::store::{Connection, Store};
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(sqlx::FromRow)]
 pub struct Submission {
     #[sqlx(flatten)]
     pub job: Job,

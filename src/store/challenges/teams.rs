@@ -3,7 +3,7 @@ use sqlx::AnyExecutor;
 use crate::error::Result;
 use crate::store::{Connection, Store, now};
 
-#[derive(Clone, Debug, sqlx_macros::FromRow)]
+#[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Team {
     pub id: String,
     pub challenge: String,

@@ -20,7 +20,7 @@ pub async fn open(url: &str) -> Result<(Database, Pool, Pool)> {
     let open = async {
         let options = Arc::new(options(url)?);
         let mut first = dial(&options).await?;
-        sqlx_macros::migrate!("migrations/postgres").run(&mut first).await?;
+        sqlx::migrate!("migrations/postgres").run(&mut first).await?;
         sqlx::Connection::close(first).await?;
         let pool = |size| {
             let options = options.clone();

@@ -20,7 +20,7 @@ pub async fn open(file: &Path) -> sqlx::Result<(Pool, Pool)> {
     let writing = common.clone().pragma("journal_mode", "WAL").pragma("synchronous", "FULL");
     let writing = writing.pragma("secure_delete", "ON").pragma("journal_size_limit", "16777216");
     let mut first = writing.connect().await?;
-    sqlx_macros::migrate!("migrations/sqlite").run(&mut first).await?;
+    sqlx::migrate!("migrations/sqlite").run(&mut first).await?;
     // Closing the last connection would fold the log into the file, for which a full disk has no room.
     let writer = pool(1, writing);
     drop(writer.borrow().await?);

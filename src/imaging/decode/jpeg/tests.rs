@@ -73,7 +73,7 @@ fn lossy_jpeg_agrees_with_another_decoder_at_every_size() {
         let theirs = JpegDecoder::new_with_options(ZCursor::new(&stream), options).decode().unwrap();
         let theirs = Grey::new(scan.size[0], scan.size[1], theirs);
         for level in 0..=Scan::LAST_LEVEL {
-            let ours = scan.decode_with(Simd::PORTABLE, level).unwrap();
+            let ours = scan.decode_with(Simd::PLAIN, level).unwrap();
             assert!(levels.iter().all(|&simd| scan.decode_with(simd, level).unwrap() == ours), "round {round}");
             let side = 1 << level;
             assert_eq!([ours.width(), ours.height()], scan.size.map(|pixels| pixels / side));

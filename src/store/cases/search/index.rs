@@ -52,7 +52,7 @@ pub(super) fn numbers(case_id: &str) -> std::ops::Range<i64> {
 const SOURCES: &str = "SELECT c.id, c.owner, patient_name, patient_id, file, reference, s.text
     FROM cases c JOIN jobs j ON j.id = c.id LEFT JOIN search_texts s ON s.case_id = c.id";
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(sqlx::FromRow)]
 struct Source {
     id: String,
     owner: Option<String>,

@@ -1,13 +1,28 @@
 //! Picks vector instructions at run time. Every level gives the same answer, bit for bit.
 #![allow(unsafe_code, reason = "calls code compiled for instructions that the processor was seen to have")]
 
+#[cfg(target_arch = "aarch64")]
+mod arm;
+mod vector;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+#[cfg(target_arch = "aarch64")]
+pub use self::arm::Vector128;
+pub use self::vector::{Bytes, Vector};
+#[cfg(target_arch = "x86_64")]
+pub use self::x86::{Vector128, Vector256, Vector512};
+
 /// A set of instructions that this processor has. Only this module makes one, so holding it is the proof.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Simd(Level);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
-    /// Whatever the compiler makes of plain Rust: SSE2 on x86-64, NEON on Arm.
+    /// Whatever the compiler makes of plain Rust. The tests hold every other level to it.
+    Plain,
+    /// Vectors of 128 bits, in kernels that are written once for Arm's NEON and for SSE4.1.
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2,
@@ -16,16 +31,20 @@ pub enum Level {
 }
 
 impl Simd {
-    pub const PORTABLE: Self = Self(Level::Portable);
+    pub const PLAIN: Self = Self(Level::Plain);
 
     pub fn best() -> Self {
-        Self::available().last().unwrap_or(Self::PORTABLE)
+        Self::available().last().unwrap_or(Self::PLAIN)
     }
 
     /// From slowest to fastest.
     pub fn available() -> impl Iterator<Item = Self> {
         [
+            (Level::Plain, true),
+            #[cfg(target_arch = "aarch64")]
             (Level::Portable, true),
+            #[cfg(target_arch = "x86_64")]
+            (Level::Portable, is_x86_feature_detected!("sse4.1")),
             #[cfg(target_arch = "x86_64")]
             (Level::Avx2, has_avx2()),
             #[cfg(target_arch = "x86_64")]
@@ -52,8 +71,13 @@ impl Simd {
     #[inline(always)]
     pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
         match self.0 {
+            Level::Plain => work(),
+            #[cfg(target_arch = "aarch64")]
             Level::Portable => work(),
             // SAFETY: `available` saw these features.
+            #[cfg(target_arch = "x86_64")]
+            Level::Portable => unsafe { with_sse41(work) },
+            // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 => unsafe { with_avx2(work) },
             // SAFETY: as above.
@@ -72,7 +96,13 @@ fn has_avx2() -> bool {
 }
 
 #[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,bmi1,bmi2")]
+#[target_feature(enable = "sse4.1")]
+fn with_sse41<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,fma,bmi1,bmi2")]
 fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
     work()
 }

@@ -1,0 +1,139 @@
+//! [`Vector`] and [`Bytes`] in SSE4.1, AVX2 and AVX-512.
+#![allow(unsafe_op_in_unsafe_fn, reason = "each function is one instruction, under the trait's one condition")]
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+use super::{Bytes, Vector};
+
+pub type Vector128 = __m128i;
+pub type Vector256 = __m256i;
+pub type Vector512 = __m512i;
+
+macro_rules! vector {
+    ($vector:ty, $floats:ty, $splat:ident, $fused:ident, $add:ident, $dot:ident) => {
+        impl Vector for $vector {
+            type Sums = Self;
+
+            #[inline(always)]
+            unsafe fn splat32(bits: u32) -> Self {
+                $splat(bits as i32)
+            }
+
+            #[inline(always)]
+            unsafe fn add_floats(self, a: Self, b: Self) -> Self {
+                let [sum, a, b] = transmute::<[Self; 3], [$floats; 3]>([self, a, b]);
+                transmute::<$floats, Self>($fused(a, b, sum))
+            }
+
+            #[inline(always)]
+            unsafe fn to_sums(self) -> Self {
+                self
+            }
+
+            #[inline(always)]
+            unsafe fn add_pairs(sums: Self, a: Self, b: Self) -> Self {
+                $add(sums, $dot(a, b))
+            }
+
+            #[inline(always)]
+            unsafe fn from_sums(sums: Self) -> Self {
+                sums
+            }
+        }
+    };
+}
+
+vector!(__m128i, [f32; 4], _mm_set1_epi32, fused_by_lane, _mm_add_epi32, _mm_madd_epi16);
+vector!(__m256i, __m256, _mm256_set1_epi32, _mm256_fmadd_ps, _mm256_add_epi32, _mm256_madd_epi16);
+vector!(__m512i, __m512, _mm512_set1_epi32, _mm512_fmadd_ps, _mm512_add_epi32, _mm512_madd_epi16);
+
+/// SSE has no fused multiply, and only training needs one.
+#[inline(always)]
+fn fused_by_lane(a: [f32; 4], b: [f32; 4], sum: [f32; 4]) -> [f32; 4] {
+    std::array::from_fn(|lane| a[lane].mul_add(b[lane], sum[lane]))
+}
+
+macro_rules! instructions {
+    ($($name:ident($argument:ident: $type:ty) => $body:expr;)*) => {$(
+        #[inline(always)]
+        unsafe fn $name($argument: $type) -> Self {
+            $body
+        }
+    )*};
+}
+
+macro_rules! of_two {
+    ($($name:ident => $instruction:ident;)*) => {$(
+        #[inline(always)]
+        unsafe fn $name(self, other: Self) -> Self {
+            $instruction(self, other)
+        }
+    )*};
+}
+
+macro_rules! others {
+    ($blend:ident, $left:ident, $right:ident) => {
+        #[inline(always)]
+        unsafe fn blend(self, other: Self, mask: Self) -> Self {
+            $blend(self, other, mask)
+        }
+
+        #[inline(always)]
+        unsafe fn shift_left16<const BITS: i32>(self) -> Self {
+            $left::<BITS>(self)
+        }
+
+        #[inline(always)]
+        unsafe fn shift_right16<const BITS: i32>(self) -> Self {
+            $right::<BITS>(self)
+        }
+    };
+}
+
+impl Bytes for __m128i {
+    instructions! {
+        load_groups(address: impl Fn(usize) -> *const u8) => _mm_loadu_si128(address(0).cast());
+        splat_groups(value: impl Fn(usize) -> u16) => Self::splat16(value(0));
+        repeat(bytes: &[u8; 16]) => _mm_loadu_si128(bytes.as_ptr().cast());
+        splat8(value: i8) => _mm_set1_epi8(value);
+        splat16(value: u16) => _mm_set1_epi16(value as i16);
+    }
+    of_two! {
+        shuffle => _mm_shuffle_epi8;
+        and => _mm_and_si128;
+        add8 => _mm_add_epi8;
+        sub8 => _mm_sub_epi8;
+        saturating_sub8 => _mm_subs_epi8;
+        greater8 => _mm_cmpgt_epi8;
+        add16 => _mm_add_epi16;
+        sub16 => _mm_sub_epi16;
+        mul16 => _mm_mullo_epi16;
+        equal16 => _mm_cmpeq_epi16;
+    }
+    others!(_mm_blendv_epi8, _mm_slli_epi16, _mm_srli_epi16);
+}
+
+impl Bytes for __m256i {
+    instructions! {
+        load_groups(address: impl Fn(usize) -> *const u8) => _mm256_loadu2_m128i(address(1).cast(), address(0).cast());
+        splat_groups(value: impl Fn(usize) -> u16) =>
+            _mm256_setr_m128i(__m128i::splat16(value(0)), __m128i::splat16(value(1)));
+        repeat(bytes: &[u8; 16]) => _mm256_broadcastsi128_si256(__m128i::repeat(bytes));
+        splat8(value: i8) => _mm256_set1_epi8(value);
+        splat16(value: u16) => _mm256_set1_epi16(value as i16);
+    }
+    of_two! {
+        shuffle => _mm256_shuffle_epi8;
+        and => _mm256_and_si256;
+        add8 => _mm256_add_epi8;
+        sub8 => _mm256_sub_epi8;
+        saturating_sub8 => _mm256_subs_epi8;
+        greater8 => _mm256_cmpgt_epi8;
+        add16 => _mm256_add_epi16;
+        sub16 => _mm256_sub_epi16;
+        mul16 => _mm256_mullo_epi16;
+        equal16 => _mm256_cmpeq_epi16;
+    }
+    others!(_mm256_blendv_epi8, _mm256_slli_epi16, _mm256_srli_epi16);
+}
