@@ -1,4 +1,4 @@
-// Cephalometric landmarks, measurements and scoring. `docs/architecture.md` is the map of these modules.
+// Cephalometric landmarks, measurements and scoring. `docs/contributor/architecture.md` is the map of these modules.
 // The fuzzer includes this file, so it can have no inner attribute or doc comment.
 
 pub mod analysis;

@@ -1,8 +1,8 @@
-//! The code is held to what `docs/architecture.md` says of it.
+//! The code is held to what `docs/contributor/architecture.md` says of it, and the manual to its own links.
 
 use std::path::Path;
 
-const PAGE: &str = include_str!("../docs/architecture.md");
+const PAGE: &str = include_str!("../docs/contributor/architecture.md");
 
 #[test]
 fn each_module_uses_only_those_before_it_in_the_code_map() {
@@ -41,6 +41,37 @@ fn the_algorithms_know_no_service_and_the_store_knows_no_algorithm() {
 fn every_way_to_name_a_module_is_seen() {
     let code = "use crate::{a, b::{X, y}, c::Z};\nuse super::super::d::E;\nuse super::own;\nlet x = crate::f::g();";
     assert_eq!(modules_used("src/top/file.rs", code), ["a", "b", "c", "f", "d"]);
+}
+
+#[test]
+fn every_link_and_anchor_in_the_manual_resolves() {
+    let files = ["README.md", "CHANGELOG.md", "docs"].into_iter().flat_map(walkdir::WalkDir::new);
+    let pages = files.map(|entry| entry.unwrap().into_path()).filter(|path| path.extension() == Some("md".as_ref()));
+    let mut links = 0;
+    for page in pages {
+        for rest in prose(&page).split("](").skip(1).filter(|rest| !rest.starts_with("http")) {
+            let link = rest.split(')').next().unwrap();
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let resolves = target.exists() && (anchor.is_empty() || anchors(&target).iter().any(|own| own == anchor));
+            assert!(resolves, "{} links to {link}", page.display());
+            links += 1;
+        }
+    }
+    assert!(links > 100, "only {links} links were seen");
+}
+
+/// A page without its blocks of code, whose comments would pass for headings.
+fn prose(page: &Path) -> String {
+    std::fs::read_to_string(page).unwrap().split("```").step_by(2).collect()
+}
+
+/// The anchors that GitHub gives a page's headings.
+fn anchors(page: &Path) -> Vec<String> {
+    let prose = prose(page).to_lowercase();
+    let headings = prose.lines().filter_map(|line| Some(line.strip_prefix('#')?.trim_start_matches('#').trim()));
+    let dropped = |letter: char| !letter.is_alphanumeric() && !"-_".contains(letter);
+    headings.map(|heading| heading.replace(' ', "-").replace(dropped, "")).collect()
 }
 
 /// The names in the table's first column, in order.

@@ -1,6 +1,6 @@
 """Uploads a film twice, corrects and approves one, compares the two and saves the reports.
 
-Usage: SELLA_KEY=... python client.py URL FILM. docs/api.md says how to generate `sella_client`.
+Usage: SELLA_KEY=... python client.py URL FILM. docs/integrator/api.md says how to generate `sella_client`.
 """
 
 import os

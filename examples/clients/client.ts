@@ -1,5 +1,5 @@
 // Uploads a film twice, corrects and approves one, compares the two and saves the reports.
-// Usage: SELLA_KEY=... node client.js URL FILM. docs/api.md says how to generate `sella_client`.
+// Usage: SELLA_KEY=... node client.js URL FILM. docs/integrator/api.md says how to generate `sella_client`.
 
 import { readFile, writeFile } from "node:fs/promises";
 import { Configuration, DetectionsApi, JobsApi, SuperimpositionsApi } from "./sella_client";

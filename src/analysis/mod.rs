@@ -1,4 +1,4 @@
-//! Measurements, norms, classes and the summary. `docs/analysis.md` describes the files that define them.
+//! Measurements, norms, classes and the summary. `docs/clinic/own-analyses.md` describes the files that define them.
 
 mod file;
 mod findings;

@@ -1,4 +1,4 @@
-//! Whether points and a spacing make a head that a real person has. `docs/analysis.md` gives the evidence for each limit.
+//! Whether points and a spacing make a head that a real person has. `docs/researcher/methods.md` explains each limit.
 
 use std::ops::RangeInclusive;
 

@@ -1,4 +1,4 @@
-//! The five methods of the 2014 ISBI challenge. `docs/baselines.md` says where each follows its paper, and where not.
+//! The five methods of the 2014 ISBI challenge. `docs/researcher/baselines.md` compares each with its paper.
 
 mod chen;
 mod chu;

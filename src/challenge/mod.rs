@@ -1,4 +1,4 @@
-//! Challenges: who may do what, a phase's rules and quota, and the leaderboard. `docs/challenges.md` is the manual.
+//! Challenges: who may do what, a phase's rules and quota, and the leaderboard. See `docs/organiser/challenges.md`.
 //!
 //! The true points are read only by [`HiddenTruth`]. A team's file is checked against the [`Outline`], which has none
 //! of them, and whatever a team or the public is told of a score is made of [`Rounded`] figures.

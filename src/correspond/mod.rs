@@ -1,5 +1,5 @@
 //! Point correspondence between two images: control points, five matching methods, and figures of merit.
-//! `docs/matching.md` describes each.
+//! `docs/researcher/matching.md` describes each.
 
 pub mod auto;
 pub mod distort;

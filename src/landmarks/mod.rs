@@ -1,4 +1,4 @@
-//! Landmark sets, and the file formats that hold them. `docs/landmark-files.md` describes each format.
+//! Landmark sets, and the file formats that hold them. `docs/researcher/landmark-files.md` describes each format.
 
 mod average;
 pub mod catalog;

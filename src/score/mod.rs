@@ -1,4 +1,4 @@
-//! Errors and rates of found landmarks against true ones. `docs/scoring.md` defines each figure.
+//! Errors and rates of found landmarks against true ones. `docs/researcher/scoring.md` defines each figure.
 
 mod classes;
 mod comparison;

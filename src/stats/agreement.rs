@@ -1,4 +1,4 @@
-//! How well two ways of measuring one quantity agree. `docs/scoring.md` gives the sources.
+//! How well two ways of measuring one quantity agree. `docs/researcher/scoring.md` gives the sources.
 
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, FisherSnedecor};

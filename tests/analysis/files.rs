@@ -22,7 +22,7 @@ fn analysis(name: &str, row: &str) -> String {
 
 #[test]
 fn the_example_in_the_docs_adds_an_analysis_however_it_is_saved() {
-    let examples = include_str!("../../docs/analysis.md").split("```toml\n").skip(1);
+    let examples = include_str!("../../docs/clinic/own-analyses.md").split("```toml\n").skip(1);
     let examples: Vec<_> = examples.map(|rest| rest.split("```").next().unwrap()).collect();
     let example = examples[0];
     let result = applied(load(&[("own.toml", example), ("._own.toml", "\0"), ("notes.txt", "?")]));

@@ -6,7 +6,7 @@ use crate::support::server::Server;
 #[test]
 #[ignore = "needs bash, curl and jq"]
 fn the_commands_of_the_walkthrough_run() {
-    let page = std::fs::read_to_string("docs/challenge-walkthrough.md").unwrap();
+    let page = std::fs::read_to_string("docs/organiser/README.md").unwrap();
     let script: String = page.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     let (server, folder) = (Server::start(), tempfile::tempdir().unwrap());
     let (before, after) = script.split_once("http://127.0.0.1:8080").unwrap();

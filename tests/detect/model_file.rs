@@ -35,7 +35,7 @@ fn a_file_of_format_1_finds_what_it_always_did() {
 
 #[test]
 fn the_model_card_describes_the_built_in_model() {
-    assert!(include_str!("../../docs/model-card.md").contains(&MODEL.version));
+    assert!(include_str!("../../docs/researcher/model-card.md").contains(&MODEL.version));
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::support::sella;
 use crate::support::server::{Form, Server};
 use crate::{csv, heads, support};
 
-const PAGE: &str = include_str!("../../docs/agreement-study.md");
+const PAGE: &str = include_str!("../../docs/researcher/agreement-study.md");
 
 fn block(language: &str) -> &'static str {
     PAGE.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()

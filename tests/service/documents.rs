@@ -37,9 +37,9 @@ fn the_docs_page_fetches_nothing_from_outside() {
 
 #[test]
 fn the_manual_lists_every_error_code() {
-    let manual = std::fs::read_to_string("docs/api.md").unwrap();
+    let manual = std::fs::read_to_string("docs/integrator/api.md").unwrap();
     for code in Code::ALL {
         let row = format!("| `{}` | {} | {}", code.name(), code.status(), code.title());
-        assert!(manual.contains(&row), "add to docs/api.md: {row} |");
+        assert!(manual.contains(&row), "add to docs/integrator/api.md: {row} |");
     }
 }

@@ -1,4 +1,4 @@
-//! The public sets of `docs/data.md`, and images that hold no lateral skull.
+//! The public sets of `docs/researcher/data.md`, and images that hold no lateral skull.
 
 use std::f64::consts::FRAC_PI_2;
 use std::ffi::OsString;

@@ -14,9 +14,9 @@ pub mod relay;
 pub mod server;
 pub mod storage;
 
-/// A path under the folder of public data and peers, which `docs/data.md` describes.
+/// A path under the folder of public data and peers, which `docs/researcher/data.md` describes.
 pub fn reference(path: &str) -> PathBuf {
-    Path::new(&std::env::var_os("REFERENCE_DIR").expect("set REFERENCE_DIR: see docs/data.md")).join(path)
+    Path::new(&std::env::var_os("REFERENCE_DIR").expect("set REFERENCE_DIR: see docs/researcher/data.md")).join(path)
 }
 
 /// The real binary, untouched by the caller's `SELLA_*` variables.
