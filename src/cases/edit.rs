@@ -180,8 +180,8 @@ fn apply(
     analyses: &Analyses,
 ) -> Result<Option<(Revision, String)>> {
     let mut record = current.record.clone();
-    if let Some(Record { points, outlines, scale, .. }) = restored {
-        record = Record { points, outlines, scale, ..record };
+    if let Some(Record { points, removed, outlines, scale, .. }) = restored {
+        record = Record { points, removed, outlines, scale, ..record };
     }
     let change = match edit {
         Edit::Points(edits) => {

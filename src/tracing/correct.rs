@@ -24,6 +24,11 @@ impl Record {
                 return Err(Error::new(Code::InvalidLandmarks, cause));
             }
             let point = place.map(|at| self.vouched_point(&symbol, at).map_err(|error| error.about(&symbol)));
+            if place.is_some() {
+                self.removed.remove(&symbol);
+            } else if catalog::is_derived(&symbol) && self.point(&symbol).is_some() {
+                self.removed.insert(symbol.clone());
+            }
             self.points.retain(|point| point.symbol != symbol);
             self.points.extend(point.transpose()?);
             named.push(symbol);
@@ -35,7 +40,6 @@ impl Record {
             self.redraw_outline(outline)?;
         }
         self.derive_points();
-        named[edits.landmarks.len()..].iter().for_each(|removed| self.withhold_derived(removed));
         self.use_known_names(&analyses.landmarks);
         self.sort_points();
         named.extend(edits.outlines.iter().map(|outline| format!("the outline {}", outline.name)));
@@ -92,7 +96,7 @@ pub struct PointEdits {
     /// Points to move or add. One that is sent where it already lies is confirmed, and loses its flag.
     #[serde(default)]
     pub landmarks: Vec<PlacedPoint>,
-    /// The symbols of points to take away.
+    /// The symbols of points to take away. A derived point then stays away until it is placed again.
     #[serde(default)]
     pub remove: Vec<String>,
     /// Outlines to put in place of those with the same names.

@@ -100,6 +100,8 @@ impl Record {
         }
         self.detector = earlier.detector;
         self.outlines = earlier.outlines;
+        // A result lacks a point that its outlines would give only if a person has removed it.
+        self.removed = self.derivable_points().into_iter().map(|point| point.symbol).collect();
     }
 }
 

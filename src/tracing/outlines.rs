@@ -54,11 +54,18 @@ impl Record {
         self.outlines.iter().map(shown).collect()
     }
 
-    /// Reads the skin's landmarks off the outlines afresh, except those that a model or a person has given. A tracing
-    /// without the nose gets none, so one of 19 points stays one of 19.
+    /// Reads the skin's landmarks off the outlines afresh, except those that have been given or removed.
     pub(super) fn derive_points(&mut self) {
         self.points.retain(|point| point.origin != Origin::Derived);
-        let Some(head) = self.head().filter(|_| self.point("Pn").and(self.point("N'")).is_some()) else { return };
+        self.points.extend(self.derivable_points());
+        self.sort_points();
+    }
+
+    /// Those that the record could still gain. A tracing without the nose gets none, so one of 19 points stays one of 19.
+    pub(super) fn derivable_points(&self) -> Vec<RecordedPoint> {
+        let Some(head) = self.head().filter(|_| self.point("Pn").and(self.point("N'")).is_some()) else {
+            return Vec::new();
+        };
         let traced = || self.outlines.iter().filter(|outline| outline.is_skin());
         let skin: Vec<_> = traced().map(|outline| outline.following(&head)).collect();
         let point = |SkinPoint { symbol, at, spread }| {
@@ -73,22 +80,8 @@ impl Record {
                 ..self.new_point(symbol, at.rounded(2), Origin::Derived)
             }
         };
-        let missing = outline::skin_points(&skin, &head).into_iter().filter(|new| self.point(new.symbol).is_none());
-        let derived: Vec<_> = missing.map(point).collect();
-        self.points.extend(derived);
-        self.sort_points();
-    }
-
-    /// A person who removes a derived point says that the skin can't be seen there, or it would come straight back.
-    pub(super) fn withhold_derived(&mut self, symbol: &str) {
-        let derived = self.point(symbol).filter(|point| point.origin == Origin::Derived);
-        let Some((at, head)) = derived.map(|point| point.at).zip(self.head()) else { return };
-        for outline in self.outlines.iter_mut().filter(|outline| outline.is_skin()) {
-            for (index, place) in outline.following(&head).points.into_iter().enumerate() {
-                outline.seen[index] &= place.distance(at) > WITHHELD_MM * head.to_film.scale();
-            }
-        }
-        self.derive_points();
+        let is_wanted = |new: &SkinPoint| self.point(new.symbol).is_none() && !self.removed.contains(new.symbol);
+        outline::skin_points(&skin, &head).into_iter().filter(is_wanted).map(point).collect()
     }
 
     pub(super) fn redraw_outline(&mut self, edit: &DrawnOutline) -> Result<()> {
@@ -176,4 +169,3 @@ const MAX_OUTLINE_POINTS: usize = 2000;
 const REDRAWN_MM: f64 = 0.3;
 
 const DOUBTFUL_BEND_MM: f64 = 2.0;
-const WITHHELD_MM: f64 = 2.0;

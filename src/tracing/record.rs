@@ -1,5 +1,7 @@
 //! One state of a film's record.
 
+use std::collections::BTreeSet;
+
 use super::measure::subject;
 use super::warnings::{Warning, warnings};
 use super::{Detection, Ellipse, FoundLandmark, ImageInfo, ModelInfo, Origin, Patient, Pose};
@@ -15,6 +17,8 @@ pub struct Record {
     pub film: FilmFacts,
     pub detector: DetectorNotes,
     pub points: Vec<RecordedPoint>,
+    /// The symbols of the derived points that a person has removed. They stay away until they are placed again.
+    pub removed: BTreeSet<String>,
     /// As they were traced or drawn. Callers see them following any landmark that has moved since.
     pub outlines: Vec<Outline>,
     /// The spacing that lengths follow.

@@ -53,9 +53,34 @@ fn a_derived_point_can_be_moved_confirmed_and_removed() {
     assert_eq!(origin(&film.place("Cm", x, y), "Cm"), "confirmed");
 
     let removed = result(film.patch("/landmarks", json!({"remove": ["G'", "B'"]})));
-    assert_ne!(outline(&removed, "upper_profile")["unseen"], outline(&film.first, "upper_profile")["unseen"]);
+    assert_eq!(outline(&removed, "upper_profile")["unseen"], outline(&film.first, "upper_profile")["unseen"]);
     let later = film.place("S", 200.0, 200.0);
     assert!(!has(&later, "G'") && !has(&later, "B'") && has(&later, "Me'"));
+}
+
+#[test]
+fn a_removed_derived_point_stays_away_until_it_is_placed_or_restored() {
+    let server = Server::start();
+    let film = Film::upload(&server, &film_form());
+    let derived = ["G'", "Cm", "A'", "B'", "Stms", "Stmi", "Me'"];
+    let count = |result: &Value| derived.iter().filter(|symbol| has(result, symbol)).count();
+    let nudge = |film: &Film| {
+        let [x, y] = point(&film.current(), "Ls");
+        film.place("Ls", x + 2.0, y)
+    };
+    assert_eq!(count(&film.first), 7);
+    for (done, symbol) in derived.into_iter().enumerate() {
+        assert_eq!(count(&result(film.patch("/landmarks", json!({"remove": [symbol]})))), 6 - done, "{symbol}");
+    }
+    let without = nudge(&film);
+    assert_eq!(count(&without), 0);
+    let again = Film::upload(&server, &film_form().file("landmarks", "average.json", without.to_string()));
+    assert_eq!((count(&again.first), count(&nudge(&again))), (0, 0));
+
+    let [x, y] = point(&film.first, "Stms");
+    assert_eq!(count(&film.place("Stms", x, y)), 1);
+    result(film.post("/revisions/2/restore", json!({})));
+    assert_eq!(count(&nudge(&film)), 5);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! One revision: its points and outlines, its scale, and what the detector said.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Layout, details, film, patient, twin};
@@ -16,9 +18,11 @@ use crate::tracing::{self, Record};
 
 /// A revision that is made now.
 pub fn revision_row(number: u32, record: &Record, author: &Actor, change: String) -> Result<RevisionRow> {
-    let Record { film: _, detector, points, outlines, scale, patient, confirmed_patient, population, note } = record;
+    let Record { film: _, detector, points, removed, outlines, scale, patient, confirmed_patient, population, note } =
+        record;
     let contents = Contents {
         points: points.iter().cloned().map(Into::into).collect(),
+        removed: removed.clone(),
         outlines: outlines.iter().map(Into::into).collect(),
         scale: scale.map(|(spacing, source)| (spacing, source.into())),
         detector: detector.clone().into(),
@@ -38,12 +42,13 @@ pub fn revision_row(number: u32, record: &Record, author: &Actor, change: String
 }
 
 pub fn record(film: &Versioned, contents: &Versioned, details: Details) -> Result<Record> {
-    let Contents { points, outlines, scale, detector, confirmed_patient, stated_age, population, note } =
+    let Contents { points, removed, outlines, scale, detector, confirmed_patient, stated_age, population, note } =
         Contents::read(contents)?;
     Ok(Record {
         film: film::facts(film)?,
         detector: detector.into(),
         points: points.into_iter().map(Into::into).collect(),
+        removed,
         outlines: outlines.into_iter().map(Into::into).collect(),
         scale: scale.map(|(spacing, source)| (spacing, source.into())),
         patient: patient(Details { stated_age, ..details })?,
@@ -56,6 +61,8 @@ pub fn record(film: &Versioned, contents: &Versioned, details: Details) -> Resul
 #[derive(Serialize, Deserialize)]
 struct Contents {
     points: Vec<Landmark>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    removed: BTreeSet<String>,
     #[serde(default)]
     outlines: Vec<Outline>,
     scale: Option<(Spacing, Source)>,
