@@ -14,7 +14,7 @@ use crate::queue::drawing::{inputs_of, stored, with_inputs};
 use crate::queue::{Context, Kind, StopFlag};
 use crate::report::superimposition::Subject;
 use crate::report::{Practice, ReportDetails};
-use crate::store::events::Actor;
+use crate::store::events::{Actor, EventType, NewEvent};
 use crate::store::inputs::Input;
 use crate::store::jobs::{self, Job};
 use crate::store::json::from_json;
@@ -175,16 +175,34 @@ pub async fn approve(context: &Context, job: &Job, by: Option<&str>, actor: &Act
             "a film has been changed since this was made: superimpose the films again",
         ));
     }
-    superimpositions::approve(&context.store, &job.id, &by, now(), actor.key.as_deref()).await?;
+    let films = detections(context, job).await?;
+    let mut db = context.store.write().await?;
+    if superimpositions::approve(&mut db, &job.id, &by, now(), actor.key.as_deref()).await? {
+        log(&mut db, EventType::SuperimpositionApproved, job, &films, actor).await?;
+    }
+    db.commit().await?;
     match superimpositions::approval(&context.store, &job.id).await? {
         Some((signer, _)) if signer != by => Err(Error::new(Code::Conflict, "someone else has approved this already")),
         _ => Ok(()),
     }
 }
 
-pub async fn withdraw_approval(context: &Context, job: &Job) -> Result<()> {
+pub async fn withdraw_approval(context: &Context, job: &Job, actor: &Actor) -> Result<()> {
     output(context, job).await?;
-    superimpositions::withdraw_approval(&context.store, &job.id).await
+    let films = detections(context, job).await?;
+    let mut db = context.store.write().await?;
+    if superimpositions::withdraw_approval(&mut db, &job.id).await? {
+        log(&mut db, EventType::SuperimpositionWithdrawn, job, &films, actor).await?;
+    }
+    Ok(db.commit().await?)
+}
+
+/// The audit log is kept by case, so each of the job's `films` gets the event, with the revision that was compared.
+async fn log(db: &mut Connection, event: EventType, job: &Job, films: &[Job], actor: &Actor) -> Result<()> {
+    for (film, source) in films.iter().zip(sources(job)?) {
+        NewEvent::new(event, film, actor).of_revision(source.revision).insert(db).await?;
+    }
+    Ok(())
 }
 
 const OUTDATED: &str = "outdated";

@@ -56,6 +56,10 @@ pub enum EventType {
     Sent,
     #[serde(rename = "case.deleted")]
     Deleted,
+    #[serde(rename = "case.superimposition_approved")]
+    SuperimpositionApproved,
+    #[serde(rename = "case.superimposition_withdrawn")]
+    SuperimpositionWithdrawn,
 }
 
 impl EventType {
@@ -70,6 +74,8 @@ impl EventType {
             Self::Unshared => "case.unshared",
             Self::Sent => "case.sent",
             Self::Deleted => "case.deleted",
+            Self::SuperimpositionApproved => "case.superimposition_approved",
+            Self::SuperimpositionWithdrawn => "case.superimposition_withdrawn",
         }
     }
 }

@@ -25,18 +25,16 @@ pub async fn approval(store: &Store, job_id: &str) -> Result<Option<(String, i64
     Ok(query.bind(job_id).fetch_optional(&store.reader).await?)
 }
 
-/// An approval that is there already stays.
-pub async fn approve(store: &Store, job_id: &str, by: &str, at: i64, key_name: Option<&str>) -> Result<()> {
+/// False if it has an approval already, which stays.
+pub async fn approve(db: &mut Connection, job_id: &str, by: &str, at: i64, key_name: Option<&str>) -> Result<bool> {
     let query = sqlx::query(
         "INSERT INTO superimposition_approvals SELECT id, $2, $3, $4 FROM jobs WHERE id = $1 ON CONFLICT DO NOTHING",
     );
-    let mut db = store.write().await?;
-    query.bind(job_id).bind(by).bind(at).bind(key_name).execute(&mut *db).await?;
-    Ok(db.commit().await?)
+    Ok(query.bind(job_id).bind(by).bind(at).bind(key_name).execute(&mut *db).await?.rows_affected() > 0)
 }
 
-pub async fn withdraw_approval(store: &Store, job_id: &str) -> Result<()> {
-    let mut db = store.write().await?;
-    sqlx::query("DELETE FROM superimposition_approvals WHERE job_id = $1").bind(job_id).execute(&mut *db).await?;
-    Ok(db.commit().await?)
+/// False if it had none.
+pub async fn withdraw_approval(db: &mut Connection, job_id: &str) -> Result<bool> {
+    let query = sqlx::query("DELETE FROM superimposition_approvals WHERE job_id = $1");
+    Ok(query.bind(job_id).execute(&mut *db).await?.rows_affected() > 0)
 }

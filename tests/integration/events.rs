@@ -81,6 +81,11 @@ fn a_batch_and_a_comparison_are_logged_for_each_of_their_cases() {
     let comparison = nurse.json("POST", "/v1/superimpositions?wait=60", &request).json(200);
     let picture = format!("/v1/superimpositions/{}/overlay.svg", comparison["id"].as_str().unwrap());
     assert_eq!([nurse.get(&picture).status, nurse.get(&format!("{batch}/results.csv")).status], [200; 2]);
+    // A request that is sent again changes nothing, and so is not logged.
+    let approval = picture.replace("overlay.svg", "approval");
+    for method in ["POST", "POST", "DELETE", "DELETE"] {
+        nurse.json(method, &approval, &json!({})).json(200);
+    }
     assert_eq!(nurse.delete(&batch).status, 204);
     for case in cases {
         let log = events(&nurse, &format!("case={}", case.as_str().unwrap()));
@@ -89,6 +94,8 @@ fn a_batch_and_a_comparison_are_logged_for_each_of_their_cases() {
             "case.opened Test Nurse",
             "case.downloaded Test Nurse superimposition-overlay.svg",
             "case.downloaded Test Nurse batch-results.csv",
+            "case.superimposition_approved Test Nurse 0",
+            "case.superimposition_withdrawn Test Nurse 0",
             "case.deleted Test Nurse",
         ];
         assert_eq!(Vec::from_iter(log.iter().map(summary)), expected);

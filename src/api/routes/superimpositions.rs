@@ -151,7 +151,7 @@ async fn withdraw_superimposition_approval(
     Path(id): Path<String>,
 ) -> Result<Response> {
     let job = caller.job(&app.store, &id).await?;
-    superimposition::withdraw_approval(&app, &job).await?;
+    superimposition::withdraw_approval(&app, &job, &caller.actor()).await?;
     job::answer(&app, job).await
 }
 
