@@ -6,7 +6,7 @@ use super::{Base, Options, UprightTracing, Visit};
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Affine, Point};
 use crate::imaging::SpacingSource;
-use crate::tracing::WarningView;
+use crate::tracing::{FoundLandmark, Origin, WarningView};
 
 /// Refuses all that can be refused without the pixels.
 pub fn check(visits: [&Visit; 2], options: Options) -> Result<[UprightTracing; 2]> {
@@ -106,6 +106,12 @@ pub(super) fn warnings(visits: [&Visit; 2], on: Base, fit: Option<&Fit>, strange
              post the earlier film again",
         ),
         (
+            "habits_differ",
+            person_against_model(visits),
+            "a person traced one film and a model the other, and their habits can look like several millimetres of \
+             movement: trace both films in the same way",
+        ),
+        (
             "smaller_head",
             visits[1].detection.frame().size < SHRUNKEN * visits[0].detection.frame().size,
             "the head is smaller on the later film: check both spacings, and the films' order",
@@ -135,6 +141,19 @@ pub(super) fn warnings(visits: [&Visit; 2], on: Base, fit: Option<&Fit>, strange
         warnings.extend(visit.detection.warnings.iter().map(about));
     }
     warnings
+}
+
+/// Whether most landmarks lie where a model put them on one film, and where a person did on the other. A few corrections
+/// don't count, and neither does a confirmation, which leaves the model's point in its place.
+fn person_against_model([before, after]: [&Visit; 2]) -> bool {
+    let by_model = |landmark: &FoundLandmark| match landmark.origin {
+        Origin::Found | Origin::Confirmed => Some(true),
+        Origin::Placed | Origin::Imported => Some(false),
+        Origin::Derived => None,
+    };
+    let is_mixed = |own: &FoundLandmark| Some(by_model(own)? != by_model(after.detection.landmark(&own.symbol)?)?);
+    let shared: Vec<_> = before.detection.landmarks.iter().filter_map(is_mixed).collect();
+    2 * shared.iter().filter(|&&mixed| mixed).count() > shared.len()
 }
 
 fn sources(visits: [&Visit; 2]) -> [Option<SpacingSource>; 2] {

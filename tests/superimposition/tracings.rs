@@ -1,6 +1,6 @@
 use sella::geometry::Point;
 use sella::superimpose::Horizontal;
-use sella::tracing::{Ellipse, ModelInfo};
+use sella::tracing::{Ellipse, ModelInfo, Origin};
 
 use super::*;
 
@@ -91,4 +91,22 @@ fn tracings_by_two_models_are_warned_of() {
     };
     assert!(warned([Some("one"), Some("two")]));
     assert!(!warned([Some("one"), Some("one")]) && !warned([Some("one"), None]));
+}
+
+#[test]
+fn a_persons_tracing_on_a_models_is_warned_of_but_a_few_corrections_are_not() {
+    // On each film a person has placed so many points, and the others have this origin.
+    let warned = |films: [(usize, Origin); 2]| {
+        let mut visits = visits();
+        for (visit, (placed, others)) in visits.iter_mut().zip(films) {
+            for (index, landmark) in visit.detection.landmarks.iter_mut().enumerate() {
+                landmark.origin = if index < placed { Origin::Placed } else { others };
+            }
+        }
+        warnings(&on_sn(&visits).unwrap()).contains(&"habits_differ")
+    };
+    assert!(warned([(0, Origin::Imported), (0, Origin::Found)]));
+    assert!(warned([(0, Origin::Confirmed), (25, Origin::Found)]));
+    assert!(!warned([(0, Origin::Found), (5, Origin::Confirmed)]));
+    assert!(!warned([(0, Origin::Imported), (29, Origin::Found)]));
 }
