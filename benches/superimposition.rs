@@ -10,14 +10,13 @@ mod follow_up;
 mod support;
 
 use fastrand::Rng;
-use follow_up::{FollowUp, visit};
+use follow_up::{FollowUp, superimpose, visit};
 use sella::analysis::Analyses;
-use sella::correspond::Stop;
 use sella::error::Result;
 use sella::geometry::{Affine, Point, Spacing};
 use sella::imaging::{Grey, Pyramid, encode_jpeg};
 use sella::model::Model;
-use sella::superimpose::{Base, MeasurementChange, Options, Superimposition, Visit, superimpose};
+use sella::superimpose::{Base, MeasurementChange, Superimposition, Visit};
 use sella::tracing::{DetectOptions, Patient, detect_film};
 use serde_json::json;
 use support::films::{self, PublicFilm};
@@ -49,7 +48,7 @@ fn main() {
 /// Both tracings are given an error of 1 mm along each axis, about that of the detector.
 fn each_base(pair: [&Traced; 2], analyses: &Analyses, random: &mut Rng) -> [Result<Superimposition>; 3] {
     let (visits, films) = (pair.map(|traced| visit(traced, 1.0, random)), pair.map(|traced| &traced.film));
-    let run = |on| superimpose(&visits, Some(films), Options { on, ..Options::default() }, analyses, Stop::never());
+    let run = |on| superimpose(&visits, Some(films), on, analyses);
     Base::STRUCTURAL.map(run)
 }
 
@@ -138,9 +137,7 @@ fn limits(films: &[PublicFilm]) {
     let model = Model::open(&common::model("aariz", &films::aariz(|split, _| split == "train"))).unwrap();
     let analyses = Analyses::load(None).unwrap();
     let random = &mut Rng::with_seed(1);
-    let compare = |visits: &[Visit; 2], films| {
-        superimpose(visits, films, Options::default(), &analyses, Stop::never()).unwrap().measurements
-    };
+    let compare = |visits: &[Visit; 2], films| superimpose(visits, films, Base::Sn, &analyses).unwrap().measurements;
     let detected = |pair: [&Traced; 2]| {
         let visit = |traced: &Traced| {
             let options = DetectOptions { spacing: Some(traced.spacing), ruler_pitch_mm: None };
@@ -151,7 +148,7 @@ fn limits(films: &[PublicFilm]) {
         let [Some(before), Some(after)] = pair.map(visit) else { return Vec::new() };
         let visits = [before, after];
         let films = Some(pair.map(|traced| &traced.film));
-        superimpose(&visits, films, Options::default(), &analyses, Stop::never()).unwrap().measurements
+        superimpose(&visits, films, Base::Sn, &analyses).unwrap().measurements
     };
     println!("| Pairs | Median limit: ANB | SNA | FMA | IMPA | Widest for ANB | Errors within the limit: ANB | All |");
     println!("|---|---|---|---|---|---|---|---|\n| Target | 1.5° | | | | | | 95% |");

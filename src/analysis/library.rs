@@ -83,6 +83,13 @@ impl Analyses {
         self.analyses.iter().map(|analysis| analysis.name.as_str())
     }
 
+    /// The ids of the measurements in the analysis of this name, or else in the first.
+    pub fn row_ids(&self, name: &str) -> impl Iterator<Item = &str> {
+        let analysis = self.analyses.iter().find(|analysis| analysis.name == name).or(self.analyses.first());
+        let rows = analysis.into_iter().flat_map(|analysis| &analysis.rows);
+        rows.filter_map(|row| self.measurements.get_index(row.measurement)).map(|(id, _)| id.as_str())
+    }
+
     /// The name of the analysis that a person means, in any letter case, or `all`.
     pub fn name_of(&self, given: &str) -> Result<&str> {
         let mut known = self.names().chain(["all"]);

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::queue::Context;
 use crate::report::{Layout, Practice, ReportDetails, report_pdf};
 use crate::store::jobs::Job;
-use crate::store::practices;
+use crate::store::practices::{self, PracticeRow};
 
 /// Of a revision, by default the current one. A layout that names no analyses takes the practice's.
 pub async fn report(context: &Context, job: &Job, revision: Option<u32>, layout: Layout) -> Result<Vec<u8>> {
@@ -27,12 +27,18 @@ pub(super) async fn report_of(context: &Context, job: &Job, case: Case, mut layo
         revision: Some(revision),
         approval,
         note,
-        practice: Practice { name: practice.name, logo: practice.logo },
+        practice: practice.into(),
         layout,
         known_landmarks: context.analyses.landmarks.all().to_vec(),
     };
     match needs_film {
         true => with_film(context, job, move |film| report_pdf(&measured, Some(film.grey()), &patient, &details)).await,
         false => context.drawing.run(move || report_pdf(&measured, None, &patient, &details)).await,
+    }
+}
+
+impl From<PracticeRow> for Practice {
+    fn from(PracticeRow { name, logo, .. }: PracticeRow) -> Self {
+        Self { name, logo }
     }
 }

@@ -12,14 +12,14 @@ use crate::error::{Code, Error, Result};
 use crate::imaging::{self, Grey};
 use crate::queue::drawing::{inputs_of, stored, with_inputs};
 use crate::queue::{Context, Kind, StopFlag};
+use crate::report::ReportDetails;
 use crate::report::superimposition::Subject;
-use crate::report::{Practice, ReportDetails};
 use crate::store::events::{Actor, EventType, NewEvent};
 use crate::store::inputs::Input;
 use crate::store::jobs::{self, Job};
 use crate::store::json::from_json;
 use crate::store::{Connection, cases, now, practices, superimpositions};
-use crate::superimpose::{self, Layer, Stage, Superimposition, Visit};
+use crate::superimpose::{self, Layer, Series, Stage, Superimposition, Visit};
 use crate::tracing::{Approval, WarningView};
 
 pub struct Superimpose;
@@ -83,7 +83,7 @@ impl Options {
             sources.push(Source { id: job.id.clone(), revision: case.revision });
             visits.push(visit(case));
         }
-        let check = move || superimpose::check_series(&visits, &stages, task).map(|_| stages);
+        let check = move || Series::new(&visits, &stages, task).map(drop).map(|()| stages);
         Ok(Self { sources, task, stages: context.interactive.run(check).await? })
     }
 }
@@ -114,8 +114,7 @@ impl Kind for Superimpose {
         let analyses = context.analyses.clone();
         let work = move || {
             let films = decode(&files, sources.len())?;
-            let (result, layers) =
-                superimpose::superimpose_series(&visits, &films, &stages, task, &analyses, Stop(&stop))?;
+            let (result, layers) = Series::new(&visits, &stages, task)?.superimpose(&films, &analyses, Stop(&stop))?;
             let before = sources[0].clone();
             let after = sources[sources.len() - 1].clone();
             let films = sources.into_iter().zip(layers).map(|(source, layer)| LaidFilm { source, layer }).collect();
@@ -133,8 +132,7 @@ impl Kind for Superimpose {
 pub async fn subject(context: &Context, job: &Job) -> Result<Subject> {
     let Output { result, films, approval, .. } = output(context, job).await?;
     let (visits, details) = load(context, &sources(job)?).await?;
-    let practice = practices::get(&context.store, job.owner.as_deref()).await?;
-    let practice = Practice { name: practice.name, logo: practice.logo };
+    let practice = practices::get(&context.store, job.owner.as_deref()).await?.into();
     Ok(Subject {
         result,
         layers: films.into_iter().map(|film| film.layer).collect(),
@@ -210,6 +208,7 @@ const OUTDATED: &str = "outdated";
 /// The stored result with its approval, or with a warning if a tracing has been corrected since.
 async fn output(context: &Context, job: &Job) -> Result<Output> {
     let mut output = stored::<Superimpose>(context, job).await?;
+    output.result.add_texts();
     let approval = superimpositions::approval(&context.store, &job.id).await?;
     output.approval = approval.map(|(by, at)| super::stored::approval(by, at));
     let sources = sources(job)?;

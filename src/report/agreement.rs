@@ -2,7 +2,6 @@
 
 use std::iter::once;
 
-use super::parts::number;
 use crate::analysis::Unit;
 use crate::error::Result;
 use crate::geometry::round;
@@ -33,7 +32,7 @@ pub fn agreement_table(scores: &[MeasurementScore], kind: Kind) -> Result<Vec<u8
 pub fn bland_altman_png(score: &MeasurementScore, values: &[(f64, f64)]) -> Result<Vec<u8>> {
     let Agreement { n, icc, bias, limits, .. } = score.agreement;
     let unit = if score.unit == Unit::Ratio { String::new() } else { format!(" ({})", score.unit.symbol()) };
-    let icc = icc.map(|icc| format!(", ICC {}", number(icc, Unit::Ratio))).unwrap_or_default();
+    let icc = icc.map(|icc| format!(", ICC {}", Unit::Ratio.number(icc))).unwrap_or_default();
     let chart = Chart {
         title: &format!("{} (n = {n}{icc})", score.name),
         x_label: &format!("Mean of submission and truth{unit}"),
@@ -41,7 +40,7 @@ pub fn bland_altman_png(score: &MeasurementScore, values: &[(f64, f64)]) -> Resu
         y_range: None,
     };
     let limits = limits.into_iter().flat_map(|[low, high]| [("−1.96 SD", low), ("+1.96 SD", high)]);
-    let level = |(name, value)| (format!("{name}: {}", number(value, score.unit)), value);
+    let level = |(name, value)| (format!("{name}: {}", score.unit.number(value)), value);
     let levels: Vec<_> = once(("Bias", bias)).chain(limits).map(level).collect();
     let points: Vec<_> = values.iter().map(|&(found, truth)| [found.midpoint(truth), found - truth]).collect();
     svg::to_png(&chart.scatter(&points, &levels), 2.0)

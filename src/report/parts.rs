@@ -1,7 +1,7 @@
 //! What every report about a patient says in the same way.
 
 use super::ReportDetails;
-use crate::analysis::{Sex, Unit};
+use crate::analysis::Sex;
 use crate::imaging::SpacingSource;
 use crate::render::pages::{AMBER, Letterhead, Report, Style};
 use crate::render::text;
@@ -104,14 +104,6 @@ pub fn scale(image: &ImageInfo) -> String {
         Some(SpacingSource::Request) | None => "as given by the user",
     };
     format!("{size} mm per pixel, {source}.")
-}
-
-pub fn number(value: f64, unit: Unit) -> String {
-    unit.number(value)
-}
-
-pub fn with_unit(value: f64, unit: Unit) -> String {
-    unit.text(value)
 }
 
 pub fn capitalised(words: &str) -> String {

@@ -45,6 +45,7 @@ pub fn changes(
             uncertainty,
             within_uncertainty: change.abs() <= uncertainty,
             review: first.review || second.review,
+            texts: None,
         })
     };
     before.measurements.iter().filter_map(change).collect()

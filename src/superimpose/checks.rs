@@ -9,7 +9,7 @@ use crate::imaging::SpacingSource;
 use crate::tracing::{FoundLandmark, Origin, WarningView};
 
 /// Refuses all that can be refused without the pixels.
-pub fn check(visits: [&Visit; 2], options: Options) -> Result<[UprightTracing; 2]> {
+pub(super) fn check(visits: [&Visit; 2], options: Options) -> Result<[UprightTracing; 2]> {
     if !(0.05..=3.0).contains(&options.placed_sd_mm) {
         return Err(Error::new(Code::InvalidField, "placed_sd_mm: give millimetres from 0.05 to 3"));
     }
@@ -135,10 +135,6 @@ pub(super) fn warnings(visits: [&Visit; 2], on: Base, fit: Option<&Fit>, strange
             "scale_differs",
             format!("{size}, which will look like growth: check both spacings"),
         ));
-    }
-    for (film, visit) in ORDER.into_iter().zip(visits) {
-        let about = |own: &WarningView| WarningView::new(&own.code, format!("the {film} film: {}", own.detail));
-        warnings.extend(visit.detection.warnings.iter().map(about));
     }
     warnings
 }

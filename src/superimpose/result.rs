@@ -74,6 +74,9 @@ pub struct LandmarkMovement {
     pub within_uncertainty: bool,
     /// It rests on a doubtful landmark.
     pub review: bool,
+    /// `forward_mm`, `down_mm`, `distance_mm` and `uncertainty_mm`, as the page and the report show them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub texts: Option<[String; 4]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -91,6 +94,24 @@ pub struct MeasurementChange {
     pub within_uncertainty: bool,
     /// It rests on a doubtful landmark.
     pub review: bool,
+    /// `before`, `after`, `change` and `uncertainty`, as the page and the report show them. Not given under `films`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub texts: Option<[String; 4]>,
+}
+
+impl Superimposition {
+    /// Writes out the numbers as people are shown them, so that the page and the report can't round them differently.
+    pub fn add_texts(&mut self) {
+        let texts = |unit: Unit, [first, second, result, limit]: [f64; 4]| {
+            Some([unit.text(first), unit.text(second), unit.text(result), format!("±{}", unit.number(limit))])
+        };
+        for point in &mut self.landmarks {
+            point.texts = texts(Unit::Mm, [point.forward_mm, point.down_mm, point.distance_mm, point.uncertainty_mm]);
+        }
+        for value in &mut self.measurements {
+            value.texts = texts(value.unit, [value.before, value.after, value.change, value.uncertainty]);
+        }
+    }
 }
 
 impl From<&Fit> for FitQuality {

@@ -1,17 +1,16 @@
 //! Two to six films of one patient, each laid on the first in the three ways that the ABO asks for.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::compare::Pair;
 use super::upright::axes;
-use super::{Base, MeasurementChange, Options, Superimposition, Visit, check};
-use crate::analysis::{Analyses, AnalysisRow};
+use super::{Base, MeasurementChange, Options, Pair, Superimposition, Visit};
+use crate::analysis::Analyses;
 use crate::correspond::Stop;
 use crate::error::{Code, Error, Result};
 use crate::geometry::Affine;
 use crate::imaging::Grey;
-use crate::tracing::{WarningView, analyse};
 
 pub const MAX_FILMS: usize = 6;
 
@@ -46,80 +45,71 @@ pub struct Placement {
     pub structural: bool,
 }
 
-/// Refuses all that can be refused without the pixels, and gives each film's stage. Empty `stages` are the usual ones.
-pub fn check_series(visits: &[Visit], stages: &[Stage], options: Options) -> Result<Vec<Stage>> {
-    let count = visits.len();
-    if !(2..=MAX_FILMS).contains(&count) {
-        return Err(Error::new(Code::InvalidField, format!("give 2 to {MAX_FILMS} films in all")));
-    }
-    if ![0, count].contains(&stages.len()) {
-        return Err(Error::new(Code::InvalidField, format!("stages: give one for each of the {count} films")));
-    }
-    for (first, second) in (0..count).flat_map(|second| (0..second).map(move |first| (first, second))) {
-        let about = |error: Error| if count > 2 { error.about(pair_name(first, second)) } else { error };
-        check([&visits[first], &visits[second]], options_for(first == 0 && second + 1 == count, options))
-            .map_err(about)?;
-    }
-    let usual = |film: usize| match film {
-        0 => Stage::Initial,
-        _ if film + 1 == count => Stage::Final,
-        _ => Stage::Progress,
-    };
-    Ok((0..count).map(|film| stages.get(film).copied().unwrap_or(usual(film))).collect())
+/// Films that may be compared with each other.
+pub struct Series<'a> {
+    stages: Vec<Stage>,
+    /// The first film with each of the others.
+    pairs: Vec<Pair<'a>>,
 }
 
-/// The last film against the first, with the warnings of those between, and a layer for each film.
-pub fn superimpose_series(
-    visits: &[Visit],
-    films: &[Grey],
-    stages: &[Stage],
-    options: Options,
-    analyses: &Analyses,
-    stop: Stop,
-) -> Result<(Superimposition, Vec<Layer>)> {
-    let stages = check_series(visits, stages, options)?;
-    let last = visits.len() - 1;
-    let listed = analyse(visits[0].detection.clone(), analyses, &visits[0].patient).analyses;
-    let table = listed.iter().find(|analysis| analysis.name == TABLE).or(listed.first());
-    let table = table.map_or(&[][..], |analysis| &analysis.rows);
-    let layer = |film: usize| {
-        let options = options_for(film == last, options);
-        let pair = Pair::fitted(
-            [&visits[0], &visits[film]],
-            Some([&films[0], &films[film]]),
-            &Base::STRUCTURAL,
-            options,
-            stop,
-        )?;
-        let result = pair.compare(analyses)?;
-        let listed = |row: &AnalysisRow| result.measurements.iter().find(|change| change.id == row.id).cloned();
-        let placements = Base::STRUCTURAL.into_iter().filter_map(|on| placement(&pair, on)).collect();
-        let layer = Layer { stage: stages[film], placements, measurements: table.iter().filter_map(listed).collect() };
-        Ok::<_, Error>((result, layer))
-    };
-    let (mut result, last_layer) = layer(last)?;
-    let unmoved = |on| Placement { on, matrix: Affine::IDENTITY.rows(), structural: true };
-    let mut layers =
-        vec![Layer { stage: stages[0], placements: Base::STRUCTURAL.map(unmoved).into(), measurements: Vec::new() }];
-    for film in 1..last {
-        let (between, layer) = layer(film)?;
-        let own = between.warnings.into_iter().filter(|warning| !warning.detail.starts_with("the earlier film:"));
-        let named =
-            |WarningView { code, detail }| WarningView { code, detail: format!("{}: {detail}", pair_name(0, film)) };
-        result.warnings.extend(own.map(named));
-        layers.push(layer);
+impl<'a> Series<'a> {
+    /// Refuses all that can be refused without the pixels. With no `stages`, the films get the usual ones.
+    pub fn new(visits: &'a [Visit], stages: &[Stage], options: Options) -> Result<Self> {
+        let count = visits.len();
+        if !(2..=MAX_FILMS).contains(&count) {
+            return Err(Error::new(Code::InvalidField, format!("give 2 to {MAX_FILMS} films in all")));
+        }
+        if ![0, count].contains(&stages.len()) {
+            return Err(Error::new(Code::InvalidField, format!("stages: give one for each of the {count} films")));
+        }
+        let mut pairs = Vec::new();
+        for (first, second) in (0..count).flat_map(|second| (0..second).map(move |first| (first, second))) {
+            // Only the first and the last film must bear the base that was asked for.
+            let on = if first == 0 && second + 1 == count { options.on } else { Base::Sn };
+            let about = |error: Error| if count > 2 { error.about(pair_name(first, second)) } else { error };
+            let pair = Pair::new([&visits[first], &visits[second]], Options { on, ..options }).map_err(about)?;
+            pairs.extend((first == 0).then_some(pair));
+        }
+        let usual = |film: usize| match film {
+            0 => Stage::Initial,
+            _ if film + 1 == count => Stage::Final,
+            _ => Stage::Progress,
+        };
+        Ok(Self { stages: (0..count).map(|film| stages.get(film).copied().unwrap_or(usual(film))).collect(), pairs })
     }
-    layers.push(last_layer);
-    Ok((result, layers))
+
+    /// The last film against the first, with the warnings of those between, and a layer for each film.
+    pub fn superimpose(self, films: &[Grey], analyses: &Analyses, stop: Stop) -> Result<(Superimposition, Vec<Layer>)> {
+        let Self { stages, mut pairs } = self;
+        let each = pairs.par_iter_mut().zip(&films[1..]);
+        each.try_for_each(|(pair, film)| pair.match_images([&films[0], film], &Base::STRUCTURAL, stop))?;
+
+        let (last, between) = pairs.split_last().expect("a series has two films or more");
+        let mut result = last.compare(analyses)?;
+        for (pair, film) in between.iter().zip(1..) {
+            let own = [pair.warnings(), pair.warnings_of_film(1)].concat();
+            result.warnings.extend(own.iter().map(|warning| warning.about(&pair_name(0, film))));
+        }
+
+        let unmoved = |on| Placement { on, matrix: Affine::IDENTITY.rows(), structural: true };
+        let first =
+            Layer { stage: stages[0], placements: Base::STRUCTURAL.map(unmoved).into(), measurements: Vec::new() };
+        let changes = between.iter().map(|pair| pair.changes(analyses)).chain([result.measurements.clone()]);
+        let others = pairs.iter().zip(changes).zip(&stages[1..]).map(|((pair, changes), &stage)| {
+            let listed = |id: &str| changes.iter().find(|change| change.id == id).cloned();
+            Layer {
+                stage,
+                placements: Base::STRUCTURAL.into_iter().filter_map(|on| placement(pair, on)).collect(),
+                measurements: analyses.row_ids(TABLE).filter_map(listed).collect(),
+            }
+        });
+        let layers = [first].into_iter().chain(others).collect();
+        Ok((result, layers))
+    }
 }
 
 /// The analysis whose rows make the table by date.
 const TABLE: &str = "ABO";
-
-/// Only the first and the last film must bear the base that was asked for.
-fn options_for(is_outer_pair: bool, options: Options) -> Options {
-    if is_outer_pair { options } else { Options { on: Base::Sn, ..options } }
-}
 
 fn pair_name(first: usize, second: usize) -> String {
     format!("films {} and {}", first + 1, second + 1)

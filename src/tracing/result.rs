@@ -225,4 +225,9 @@ impl WarningView {
     pub fn new(code: &str, detail: impl Into<String>) -> Self {
         Self { code: code.into(), detail: detail.into() }
     }
+
+    /// With its subject in front, for a list of warnings about several things.
+    pub fn about(&self, subject: &str) -> Self {
+        Self::new(&self.code, format!("{subject}: {}", self.detail))
+    }
 }

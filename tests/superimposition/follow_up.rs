@@ -1,11 +1,14 @@
 //! A later film made from an earlier one, so that the change is known.
 
 use fastrand::Rng;
+use sella::analysis::Analyses;
+use sella::correspond::Stop;
+use sella::error::Result;
 use sella::geometry::random::{gaussian, gaussian_point};
 use sella::geometry::{Affine, Point};
 use sella::imaging::{Grey, Pyramid, SpacingSource};
 use sella::landmarks::catalog;
-use sella::superimpose::{Base, Superimposition, Visit};
+use sella::superimpose::{Base, Options, Pair, Superimposition, Visit};
 use sella::tracing::{ImageInfo, Patient, from_tracing};
 
 use crate::support::forms::Traced;
@@ -72,4 +75,19 @@ pub fn visit(traced: &Traced, sd_mm: f64, random: &mut Rng) -> Visit {
         pixel_aspect: None,
     };
     Visit { detection: from_tracing(&points, image).unwrap(), patient: Patient::default() }
+}
+
+/// Matches only the images that a result on this base needs, or none without the films.
+pub fn superimpose(
+    visits: &[Visit; 2],
+    films: Option<[&Grey; 2]>,
+    on: Base,
+    analyses: &Analyses,
+) -> Result<Superimposition> {
+    let mut pair = Pair::new(visits.each_ref(), Options { on, ..Options::default() })?;
+    if let Some(films) = films {
+        let needed = Base::STRUCTURAL.into_iter().filter(|base| [Base::CranialBase, on].contains(base));
+        pair.match_images(films, &Vec::from_iter(needed), Stop::never())?;
+    }
+    pair.compare(analyses)
 }

@@ -14,13 +14,12 @@ mod tracings;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use follow_up::{FollowUp, JAW, visit};
+use follow_up::{FollowUp, JAW, superimpose, visit};
 use sella::analysis::Analyses;
-use sella::correspond::Stop;
 use sella::correspond::pixels::Plane;
 use sella::error::Result;
 use sella::imaging::encode_png;
-use sella::superimpose::{Base, LandmarkMovement, Options, Superimposition, Visit, superimpose};
+use sella::superimpose::{Base, LandmarkMovement, Superimposition, Visit};
 use support::forms::Traced;
 use support::server::{Client, Form};
 
@@ -46,13 +45,13 @@ fn visits() -> [Visit; 2] {
 }
 
 fn on_sn(visits: &[Visit; 2]) -> Result<Superimposition> {
-    superimpose(visits, None, Options::default(), &Analyses::load(None)?, Stop::never())
+    superimpose(visits, None, Base::Sn, &Analyses::load(None)?)
 }
 
 /// With tracings that are 1 mm out along each axis.
 fn on_image(on: Base, pair: [&Traced; 2], random: &mut Rng) -> Result<Superimposition> {
     let (visits, films) = (pair.map(|traced| visit(traced, 1.0, random)), pair.map(|traced| &traced.film));
-    superimpose(&visits, Some(films), Options { on, ..Options::default() }, &Analyses::load(None)?, Stop::never())
+    superimpose(&visits, Some(films), on, &Analyses::load(None)?)
 }
 
 fn landmark<'a>(result: &'a Superimposition, symbol: &str) -> &'a LandmarkMovement {

@@ -16,14 +16,14 @@ fn two_films_are_compared_from_the_list_and_a_refusal_replaces_the_result() {
     browser.click("a[href*=patient]");
     browser.click("#compare");
     let chin_mm = 0.2 * pair().0.points[6].distance(pair().1.moved[6]);
-    assert_eq!((distance("S"), distance("Pog")), ("0.0\u{a0}mm".into(), format!("{chin_mm:.1}\u{a0}mm")));
+    assert_eq!((distance("S"), distance("Pog")), ("0.0 mm".into(), format!("{chin_mm:.1} mm")));
     assert_eq!(browser.text("#compared-name"), NAME);
 
     browser.click("[data-value=mandible]");
     assert!(browser.text("#fit-quality").contains("matches"));
     assert_eq!(
         (distance("Pog"), browser.text("[data-row=Pog] th small")),
-        ("0.0\u{a0}mm".into(), "Within the uncertainty".into())
+        ("0.0 mm".into(), "Within the uncertainty".into())
     );
     let both = drawn();
     browser.click("#shown [data-value=after]");

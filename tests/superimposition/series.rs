@@ -81,8 +81,7 @@ fn an_approval_holds_until_it_is_withdrawn_or_a_film_changes() {
 fn a_misplaced_cranial_landmark_on_the_later_film_is_no_change() {
     let analyses = Analyses::load(None).unwrap();
     let films = [&pair().0.film, &pair().1.after.film];
-    let compare =
-        |visits: &[Visit; 2], films| superimpose(visits, films, Options::default(), &analyses, Stop::never()).unwrap();
+    let compare = |visits: &[Visit; 2], films| superimpose(visits, films, Base::Sn, &analyses).unwrap();
     let change =
         |result: &Superimposition, id: &str| result.measurements.iter().find(|row| row.id == id).unwrap().clone();
     let truth = compare(&visits(), None);
@@ -108,8 +107,7 @@ fn a_fit_is_the_same_whichever_film_is_the_earlier() {
     for on in Base::STRUCTURAL {
         let fit = |visits: [&Visit; 2], films: [&Traced; 2]| {
             let films = films.map(|traced| &traced.film);
-            let options = Options { on, ..Options::default() };
-            let result = superimpose(&visits.map(Visit::clone), Some(films), options, &analyses, Stop::never());
+            let result = superimpose(&visits.map(Visit::clone), Some(films), on, &analyses);
             sella::geometry::Affine::from_rows(result.unwrap().transform.matrix)
         };
         let round_trip = fit([&first, &second], traced).then(&fit([&second, &first], [traced[1], traced[0]]));

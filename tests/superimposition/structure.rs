@@ -1,6 +1,8 @@
+use sella::correspond::Stop;
 use sella::error::Code;
 use sella::geometry::Spacing;
 use sella::imaging::Grey;
+use sella::superimpose::{Options, Series};
 
 use super::*;
 
@@ -62,8 +64,9 @@ fn a_region_in_two_pieces_or_seen_twice_is_refused() {
 
 #[test]
 fn a_raised_flag_stops_the_fit() {
-    let (options, flag) = (Options { on: Base::Maxilla, ..Options::default() }, true.into());
-    let outcome =
-        superimpose(&visits(), Some([&pair().0.film; 2]), options, &Analyses::load(None).unwrap(), Stop(&flag));
+    let visits = visits();
+    let series = Series::new(&visits, &[], Options::default()).unwrap();
+    let films = [pair().0.film.clone(), pair().0.film.clone()];
+    let outcome = series.superimpose(&films, &Analyses::load(None).unwrap(), Stop(&true.into()));
     assert_eq!(outcome.unwrap_err().code, Code::Canceled);
 }

@@ -9,9 +9,7 @@ use maud::html;
 use self::picture::Picture;
 pub use self::picture::{overlay_png, overlay_svg};
 pub use self::tracings::tracings_svg;
-use super::parts::{self, number, with_unit};
-use super::{Practice, ReportDetails};
-use crate::analysis::Unit;
+use super::{Practice, ReportDetails, parts};
 use crate::error::Result;
 use crate::imaging::Grey;
 use crate::render::pages::{AMBER, Cell, Column, INK, Letterhead, MUTED, Report, Style, Table, WIDTH};
@@ -22,6 +20,7 @@ use crate::tracing::{Approval, Patient};
 
 /// A superimposition, with the films' tracings in order of time.
 pub struct Subject {
+    /// After [`Superimposition::add_texts`].
     pub result: Superimposition,
     /// Empty for one that 0.1.0 made.
     pub layers: Vec<Layer>,
@@ -149,23 +148,22 @@ const fn columns([name, first, second, result]: [&'static str; 4]) -> [Column; 7
 }
 
 fn movement(point: &LandmarkMovement) -> Vec<Cell> {
-    let values = [point.forward_mm, point.down_mm, point.distance_mm, point.uncertainty_mm];
-    row(format!("{} ({})", point.name, point.symbol), values, Unit::Mm, point.within_uncertainty, point.review)
+    row(format!("{} ({})", point.name, point.symbol), &point.texts, point.within_uncertainty, point.review)
 }
 
 fn change(change: &MeasurementChange) -> Vec<Cell> {
-    let values = [change.before, change.after, change.change, change.uncertainty];
-    row(change.name.clone(), values, change.unit, change.within_uncertainty, change.review)
+    row(change.name.clone(), &change.texts, change.within_uncertainty, change.review)
 }
 
-fn row(name: String, [first, second, result, limit]: [f64; 4], unit: Unit, within: bool, review: bool) -> Vec<Cell> {
+fn row(name: String, texts: &Option<[String; 4]>, within: bool, review: bool) -> Vec<Cell> {
+    let [first, second, result, limit] = texts.clone().unwrap_or_default();
     let muted = Style { colour: MUTED, ..Style::BODY };
     vec![
         Cell::new(name, Style::BODY),
-        Cell::new(with_unit(first, unit), Style::BODY),
-        Cell::new(with_unit(second, unit), Style::BODY),
-        Cell::new(with_unit(result, unit), if within { muted } else { Style { bold: true, ..Style::BODY } }),
-        Cell::new(format!("±{}", number(limit, unit)), muted),
+        Cell::new(first, Style::BODY),
+        Cell::new(second, Style::BODY),
+        Cell::new(result, if within { muted } else { Style { bold: true, ..Style::BODY } }),
+        Cell::new(limit, muted),
         Cell::new(if within { "Within the uncertainty" } else { "" }, muted),
         Cell::new(if review { "Check its points" } else { "" }, Style { colour: AMBER, ..Style::SMALL }),
     ]

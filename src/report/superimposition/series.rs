@@ -3,7 +3,6 @@
 use super::tracings::figure;
 use crate::geometry::Point;
 use crate::render::pages::{Cell, Column, MUTED, Report, Style, Table, WIDTH};
-use crate::report::parts::number;
 use crate::superimpose::{Layer, MAX_FILMS, MeasurementChange, Visit};
 
 pub(super) fn add(report: &mut Report, visits: &[Visit], layers: &[Layer]) {
@@ -33,7 +32,7 @@ const FILMS: [&str; MAX_FILMS] = ["Film 1", "Film 2", "Film 3", "Film 4", "Film 
 const SIZED: Style = Style { size: 7.5, ..Style::BODY };
 
 fn row(last: &MeasurementChange, layers: &[Layer]) -> Vec<Cell> {
-    let number = |value: f64| number(value, last.unit);
+    let number = |value: f64| last.unit.number(value);
     let later = |layer: &Layer| {
         let Some(change) = layer.measurements.iter().find(|change| change.id == last.id) else {
             return Cell::new("", SIZED);

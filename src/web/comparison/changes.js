@@ -1,12 +1,8 @@
-// The two tables of a superimposition.
+// The two tables of a superimposition. Their numbers come from the server as text.
 
-import { UNITS, rounded } from "../editor/analysis.js";
 import { fill, html } from "../shared/dom.js";
 
-/**
- * @import {Measurement, Superimposition} from "../practice/types.js"
- * @typedef {{within_uncertainty: boolean, review: boolean}} Verdict
- */
+/** @import {Compared, Superimposition} from "../practice/types.js" */
 
 /** @param {Superimposition} result */
 export function showChanges({ landmarks, measurements, horizontal, placed_sd_mm, fit }) {
@@ -14,12 +10,8 @@ export function showChanges({ landmarks, measurements, horizontal, placed_sd_mm,
     "Errors of the landmarks and of the alignment stay within the ± 95 times in 100, so a smaller change may be error alone. " +
     `A point that a person placed or confirmed is given an SD of ${placed_sd_mm} mm. Errors of scale and of the head's posture are left out.`;
   const along = horizontal === "frankfort" ? "the earlier film's Frankfort plane" : "the edge of the earlier film";
-  const moved = landmarks.map((point) =>
-    row(point.symbol, `${point.name} (${point.symbol})`, "mm", [point.forward_mm, point.down_mm, point.distance_mm, point.uncertainty_mm], point),
-  );
-  const changed = measurements.map((value) =>
-    row(value.id, value.name, value.unit, [value.before, value.after, value.change, value.uncertainty], value),
-  );
+  const moved = landmarks.map((point) => row(point.symbol, `${point.name} (${point.symbol})`, point));
+  const changed = measurements.map((value) => row(value.id, value.name, value));
   table("#movements", ["Landmark", "Forward", "Down", "Distance"], moved, [`Forward is along ${along}. Negative is backward, or up.`, limit]);
   table("#changes", ["Measurement", "Earlier", "Later", "Change"], changed, ["Measurements don't depend on what the films are aligned on.", limit]);
   fill("#fit-quality", fit && `${Math.round(100 * fit.agreement)}% of the dotted region matches`);
@@ -35,10 +27,8 @@ function table(selector, titles, rows, notes) {
   );
 }
 
-/** @type {(key: string, name: string, unit: Measurement["unit"], values: number[], verdict: Verdict) => HTMLElement} */
-function row(key, name, unit, [first, second, result, uncertainty], { within_uncertainty, review }) {
-  /** @param {number} amount */
-  const text = (amount) => rounded(amount, unit) + UNITS[unit];
+/** @type {(key: string, name: string, compared: Compared) => HTMLElement} */
+function row(key, name, { texts: [first, second, result, uncertainty], within_uncertainty, review }) {
   return html(
     "tr",
     { "data-row": key, class: within_uncertainty ? "within" : "beyond" },
@@ -49,8 +39,8 @@ function row(key, name, unit, [first, second, result, uncertainty], { within_unc
       within_uncertainty && html("small", {}, "Within the uncertainty"),
       review && html("small", { class: "caution" }, "Check its points"),
     ),
-    html("td", { class: "number" }, text(first)),
-    html("td", { class: "number" }, text(second)),
-    html("td", { class: "number" }, html("span", { class: "value" }, text(result)), html("small", {}, `± ${rounded(uncertainty, unit)}`)),
+    html("td", { class: "number" }, first),
+    html("td", { class: "number" }, second),
+    html("td", { class: "number" }, html("span", { class: "value" }, result), html("small", {}, uncertainty)),
   );
 }

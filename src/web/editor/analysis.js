@@ -5,15 +5,6 @@ import { sentence } from "../shared/wording.js";
 
 /** @import {Analysis, Case, Finding, Measurement, Row} from "../practice/types.js" */
 
-export const UNITS = { deg: "°", mm: "\u00a0mm", percent: "%", ratio: "" };
-
-/** For the changes between two films, by the server's rule. @type {(amount: number, unit: Measurement["unit"]) => string} */
-export function rounded(amount, unit) {
-  const places = unit === "ratio" ? 3 : 1;
-  const digits = { minimumFractionDigits: places, maximumFractionDigits: places, useGrouping: false };
-  return amount.toLocaleString("en", digits).replace(/^-(?=[0.]+$)/, "").replace("-", "−");
-}
-
 /** @type {Record<string, string>} */
 const TOPICS = { sagittal: "Jaws, front to back", vertical: "Jaws, top to bottom" };
 

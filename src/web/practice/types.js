@@ -20,7 +20,6 @@
  * @typedef {object} Measurement
  * @property {string} id
  * @property {number | null} value
- * @property {"deg" | "mm" | "ratio" | "percent"} unit
  * @property {number | null} sd
  * @property {string} [value_text]
  * @property {string} [sd_text]
@@ -87,15 +86,15 @@
  *
  * @typedef {Omit<Job, "result" | "error"> & {patient: Patient, revision: number | null, approval: Approval | null, clinic: string | null}} ListedCase
  *
- * @typedef {{name: string, within_uncertainty: boolean, review: boolean}} Compared
+ * @typedef {{name: string, texts: string[], within_uncertainty: boolean, review: boolean}} Compared
  *
  * @typedef {object} Superimposition
  * @property {{agreement: number} | null} fit
  * @property {Approval | null} approval
  * @property {"frankfort" | "film"} horizontal
  * @property {number} placed_sd_mm
- * @property {(Compared & {symbol: string} & Record<"forward_mm" | "down_mm" | "distance_mm" | "uncertainty_mm", number>)[]} landmarks
- * @property {(Compared & Pick<Measurement, "id" | "unit"> & Record<"before" | "after" | "change" | "uncertainty", number>)[]} measurements
+ * @property {(Compared & {symbol: string})[]} landmarks
+ * @property {(Compared & {id: string})[]} measurements
  * @property {{code: string, detail: string}[]} warnings
  *
  * @typedef {object} Revision

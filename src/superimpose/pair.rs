@@ -5,16 +5,17 @@ use serde::{Deserialize, Serialize};
 
 use super::change::{CRANIAL, changes};
 use super::structure::{self, Fit, Mismatch};
+use super::visit::ORDER;
 use super::{
-    Alignment, Base, FitQuality, Horizontal, LandmarkMovement, Movement, Superimposition, Transform, UprightTracing,
-    Visit, check, checks,
+    Alignment, Base, FitQuality, Horizontal, LandmarkMovement, MeasurementChange, Movement, Superimposition, Transform,
+    UprightTracing, Visit, checks,
 };
 use crate::analysis::Analyses;
 use crate::correspond::Stop;
 use crate::error::{Error, Result};
 use crate::geometry::{Affine, Point, round};
 use crate::imaging::Grey;
-use crate::tracing::{Ellipse, HUMAN_SD_MM};
+use crate::tracing::{Ellipse, HUMAN_SD_MM, WarningView};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Options {
@@ -29,64 +30,47 @@ impl Default for Options {
     }
 }
 
-/// Each pair is `[before, after]`. On S-N the films may be left out, and no landmark is then carried over.
-pub fn superimpose(
-    visits: &[Visit; 2],
-    films: Option<[&Grey; 2]>,
-    options: Options,
-    analyses: &Analyses,
-    stop: Stop,
-) -> Result<Superimposition> {
-    let bases: Vec<_> =
-        Base::STRUCTURAL.into_iter().filter(|base| [Base::CranialBase, options.on].contains(base)).collect();
-    Pair::fitted(visits.each_ref(), films, &bases, options, stop)?.compare(analyses)
-}
-
-/// Two films, and how their images match.
-pub(super) struct Pair<'a> {
+/// Two films that may be compared, and how their images match.
+pub struct Pair<'a> {
     visits: [&'a Visit; 2],
-    pub heads: [UprightTracing; 2],
+    pub(super) heads: [UprightTracing; 2],
     fits: Vec<(Base, Result<Fit, Mismatch>)>,
     options: Options,
 }
 
 impl<'a> Pair<'a> {
-    /// Tries those of `bases` whose landmarks both films have.
-    pub fn fitted(
-        visits: [&'a Visit; 2],
-        films: Option<[&Grey; 2]>,
-        bases: &[Base],
-        options: Options,
-        stop: Stop,
-    ) -> Result<Self> {
-        let heads = check(visits, options)?;
-        let fit = |&base: &Base| {
-            let films = films.filter(|_| heads.iter().all(|head| head.check(base).is_ok()))?;
-            Some(structure::fit(base, films, &heads, stop).map(|fit| (base, fit)))
-        };
-        let fits = bases.par_iter().filter_map(fit).collect::<Result<_>>()?;
-        Ok(Self { visits, heads, fits, options })
+    /// Refuses all that can be refused without the pixels.
+    pub fn new(visits: [&'a Visit; 2], options: Options) -> Result<Self> {
+        Ok(Self { visits, heads: checks::check(visits, options)?, fits: Vec::new(), options })
     }
 
-    pub fn fit(&self, on: Base) -> Option<&Fit> {
+    /// Matches the images of those `bases` whose landmarks both films have. Without the cranial base, no landmark is
+    /// carried over.
+    pub fn match_images(&mut self, films: [&Grey; 2], bases: &[Base], stop: Stop) -> Result<()> {
+        let heads = &self.heads;
+        let possible = bases.par_iter().filter(|&&base| heads.iter().all(|head| head.check(base).is_ok()));
+        self.fits =
+            possible.map(|&base| Ok((base, structure::fit(base, films, heads, stop)?))).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    pub(super) fn fit(&self, on: Base) -> Option<&Fit> {
         self.outcome(on)?.as_ref().ok()
     }
 
     /// From the later film's pixels to the earlier one's.
-    pub fn in_pixels(&self, to_before: &Affine) -> Affine {
+    pub(super) fn in_pixels(&self, to_before: &Affine) -> Affine {
         self.heads[1].upright.then(to_before).then(&self.heads[0].upright.inverse())
     }
 
     pub fn compare(&self, analyses: &Analyses) -> Result<Superimposition> {
-        let Self { visits, heads, options: Options { on, placed_sd_mm }, .. } = self;
-        let on = *on;
+        let Self { visits, heads, .. } = self;
+        let Options { on, placed_sd_mm } = self.options;
         let fit = match (on, self.outcome(on)) {
             (Base::Sn, _) => None,
             (_, Some(outcome)) => Some(outcome.as_ref().map_err(|mismatch| mismatch.error(on))?),
-            (_, None) => return Err(Error::internal("a structural superimposition needs the films")),
+            (_, None) => return Err(Error::internal("a structural superimposition needs its images matched")),
         };
-        let unlike = matches!(self.outcome(Base::CranialBase), Some(Err(Mismatch::Unlike)));
-        let strangers = on == Base::Sn && unlike && !checks::alike(heads);
         let alignment = fit.map_or(Alignment::SellaNasion, Alignment::Structure);
         let to_before = alignment.to_before(heads)?;
         let (horizontal, forward) = horizontal(&heads[0]);
@@ -111,9 +95,10 @@ impl<'a> Pair<'a> {
                 within_uncertainty: round(step.length(), 2) <= round(uncertainty, 2),
                 review: doubtful(&movement.symbol) || (on == Base::Sn && on.ends().into_iter().any(doubtful)),
                 symbol: movement.symbol,
+                texts: None,
             }
         };
-        let cranial = self.fit(Base::CranialBase).map(|fit| &fit.to_before);
+        let cranial = self.fit(Base::CranialBase);
         let is_carried = |symbol: &&str| cranial.is_some() && heads.iter().all(|head| head.at(symbol).is_some());
         Ok(Superimposition {
             on,
@@ -123,12 +108,30 @@ impl<'a> Pair<'a> {
             },
             fit: fit.map(FitQuality::from),
             horizontal,
-            placed_sd_mm: *placed_sd_mm,
+            placed_sd_mm,
             landmarks: alignment.movements(heads)?.into_iter().map(describe).collect(),
             carried: CRANIAL.into_iter().filter(is_carried).map(Into::into).collect(),
-            measurements: changes(*visits, cranial, *placed_sd_mm, analyses),
-            warnings: checks::warnings(*visits, on, fit, strangers),
+            measurements: self.changes(analyses),
+            warnings: [self.warnings(), self.warnings_of_film(0), self.warnings_of_film(1)].concat(),
         })
+    }
+
+    pub(super) fn changes(&self, analyses: &Analyses) -> Vec<MeasurementChange> {
+        let to_before = self.fit(Base::CranialBase).map(|fit| &fit.to_before);
+        changes(self.visits, to_before, self.options.placed_sd_mm, analyses)
+    }
+
+    /// Those that are about the two films together.
+    pub(super) fn warnings(&self) -> Vec<WarningView> {
+        let on = self.options.on;
+        let unlike = matches!(self.outcome(Base::CranialBase), Some(Err(Mismatch::Unlike)));
+        let strangers = on == Base::Sn && unlike && !checks::alike(&self.heads);
+        checks::warnings(self.visits, on, self.fit(on), strangers)
+    }
+
+    pub(super) fn warnings_of_film(&self, film: usize) -> Vec<WarningView> {
+        let own = self.visits[film].detection.warnings.iter();
+        own.map(|warning| warning.about(&format!("the {} film", ORDER[film]))).collect()
     }
 
     fn outcome(&self, on: Base) -> Option<&Result<Fit, Mismatch>> {
