@@ -22,7 +22,7 @@ use crate::store::inputs::{self, Input};
 use crate::store::jobs::Job;
 use crate::store::json::{Versioned, from_json};
 use crate::store::practices;
-use crate::tracing::{DetectOptions, FilmFacts, GivenDetails, Imported, Names, Record};
+use crate::tracing::{DetectOptions, FilmFacts, GivenDetails, Imported, Record, TracedFilm};
 
 pub struct Detect;
 
@@ -169,13 +169,8 @@ impl Kind for Detect {
                 Some(tracing) => {
                     let in_order = || catalog::ALL.iter().map(|known| known.symbol.into()).collect();
                     let labels = &options.labels.unwrap_or_else(in_order);
-                    let mut record =
-                        Record::import(Imported { labels, tracing }, Some(&film), options.spacing, &details)?;
-                    match Names::compare(&tracing.name, image.name.as_deref())? {
-                        Names::Agree => {}
-                        names => record.check_pairing(names, &film, &model)?,
-                    }
-                    record
+                    let traced = TracedFilm { film: &film, name: image.name.as_deref(), model: &model };
+                    Record::import(Imported { labels, tracing }, Some(traced), options.spacing, &details)?
                 }
             };
             record.population = population;

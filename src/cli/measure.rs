@@ -11,7 +11,7 @@ use crate::landmarks::{self, LandmarkSet};
 use crate::model::Model;
 use crate::report::{CSV_HEADER, ResultRow, ResultsTable, csv_rows};
 use crate::spreadsheet::{Kind, finish_csv};
-use crate::tracing::{self, Imported, Measured, Names, Record};
+use crate::tracing::{self, Imported, Measured, Record, TracedFilm};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -62,14 +62,11 @@ pub fn run(args: Args) -> Result<()> {
             let path = films.as_ref().map(|paths| &paths[index]);
             let film = path.map(|path| tracing::read_film(path)).transpose()?;
             let Given { spacing, details, population } = &given[index];
-            let mut record =
-                Record::import(Imported { labels: &set.labels, tracing }, film.as_ref(), *spacing, details)?;
-            if let Some((path, film)) = path.zip(film.as_ref()) {
-                match Names::compare(&tracing.name, path.to_str())? {
-                    Names::Agree => {}
-                    names => record.check_pairing(names, film, &Model::built_in()?)?,
-                }
-            }
+            let traced = match path.zip(film.as_ref()) {
+                Some((path, film)) => Some(TracedFilm { film, name: path.to_str(), model: Model::shared()? }),
+                None => None,
+            };
+            let mut record = Record::import(Imported { labels: &set.labels, tracing }, traced, *spacing, details)?;
             args.clinic.complete(&mut record, population.as_deref(), &analyses)?;
             let measured = record.measure(&analyses);
             let grey = film.as_ref().map(|film| film.grey());

@@ -10,7 +10,6 @@ use crate::detect::{Head, ScoreMap};
 use crate::error::{Code, Error, Result};
 use crate::geometry::round;
 use crate::imaging::{self, Film};
-use crate::landmarks::catalog;
 use crate::model::Model;
 use crate::model::find::{DetectOptions, Findings, FoundPoint, find};
 use crate::simd::Simd;
@@ -76,16 +75,11 @@ pub fn read_film(path: &Path) -> Result<Film> {
 const COARSE_MM: f64 = 0.55;
 
 fn point((index, (label, found)): (usize, (&String, &FoundPoint))) -> RecordedPoint {
-    let known = catalog::by_symbol(label);
     RecordedPoint {
-        number: known.map_or(index + 1, |known| known.number),
-        symbol: label.clone(),
-        name: known.map_or(label.as_str(), |known| known.name).into(),
-        at: found.at.rounded(2),
-        origin: Origin::Found,
         radius95_px: found.spread.map(|(_, radius)| round(radius, 2)),
         ellipse95: found.spread.map(|(spread, _)| Ellipse::of(spread)),
         review: found.review,
+        ..RecordedPoint::new(label, index + 1, found.at.rounded(2), Origin::Found)
     }
 }
 

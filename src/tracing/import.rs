@@ -5,6 +5,7 @@ use crate::error::{Code, Error, Result};
 use crate::geometry::{Point, Spacing};
 use crate::imaging::{Film, FilmScales, SpacingSource};
 use crate::landmarks::{Tracing, catalog};
+use crate::model::Model;
 
 /// One image's points, each with its label.
 #[derive(Clone, Copy)]
@@ -13,18 +14,26 @@ pub struct Imported<'a> {
     pub tracing: &'a Tracing,
 }
 
+/// The film that a tracing is said to be of.
+#[derive(Clone, Copy)]
+pub struct TracedFilm<'a> {
+    pub film: &'a Film,
+    pub name: Option<&'a str>,
+    /// Judges whether the tracing fits the film, where their names don't tell.
+    pub model: &'a Model,
+}
+
 impl Record {
     /// Every point is kept, whatever its label. Without `spacing`, the scale is the tracing's, or else the film's.
     pub fn import(
         Imported { labels, tracing }: Imported,
-        film: Option<&Film>,
+        traced: Option<TracedFilm>,
         spacing: Option<Spacing>,
         details: &GivenDetails,
     ) -> Result<Self> {
         let unseen = || FilmFacts { size: tracing.size.unwrap_or_default(), ..FilmFacts::default() };
-        let nominal_pixel_mm = film.and_then(|film| film.nominal_pixel_mm);
-        let pixels = film;
-        let film = film.map_or_else(unseen, FilmFacts::of);
+        let nominal_pixel_mm = traced.and_then(|traced| traced.film.nominal_pixel_mm);
+        let film = traced.map_or_else(unseen, |traced| FilmFacts::of(traced.film));
         let points = tracing.on_film(film.size, nominal_pixel_mm);
         if let Some([x, y]) = tracing.size.filter(|&size| size != film.size) {
             let [width, height] = film.size;
@@ -32,30 +41,31 @@ impl Record {
                 "the tracing is of a film of {x} x {y} pixels, and this one has {width} x {height}"
             )));
         }
-        let mut record = Self {
-            patient: details.resolve(&film.patient)?,
-            scale: film.scales.choose(spacing.or(tracing.spacing)),
-            film,
-            ..Self::default()
-        };
+        let mut record = Self::without_points(film, spacing.or(tracing.spacing), details)?;
         record.add_imported(labels.iter().map(String::as_str).zip(points))?;
         if let Some(earlier) = tracing.result.as_deref().and_then(reread::parse) {
             record.inherit(earlier.into());
         }
-        if let Some(film) = pixels.filter(|_| record.outlines.is_empty() && !record.points.is_empty()) {
-            record.trace_outlines(film);
+        if let Some(traced) = traced {
+            let needs_outlines = record.outlines.is_empty() && !record.points.is_empty();
+            let found = if needs_outlines { record.trace_outlines(traced.film) } else { None };
+            record.check_pairing(&tracing.name, traced, found)?;
         }
         Ok(record)
     }
 
     /// A record with no points, for a person to trace a film that the detector refused. A refused spacing is dropped.
     pub fn of_refused(film: &Film, spacing: Option<Spacing>, details: &GivenDetails, refusal: &Error) -> Result<Self> {
-        let empty = Imported { labels: &[], tracing: &Tracing::default() };
-        let mut record = Self::import(empty, Some(film), spacing, details)?;
+        let mut record = Self::without_points(FilmFacts::of(film), spacing, details)?;
         record.scale.take_if(|_| refusal.code == Code::InvalidSpacing);
         let cause = refusal.detail.split(": ").next().unwrap_or_default();
         record.detector.doubts.push(Doubt::Refused(cause.into()));
         Ok(record)
+    }
+
+    fn without_points(film: FilmFacts, spacing: Option<Spacing>, details: &GivenDetails) -> Result<Self> {
+        let patient = details.resolve(&film.patient)?;
+        Ok(Self { patient, scale: film.scales.choose(spacing), film, ..Self::default() })
     }
 
     fn add_imported<'a>(&mut self, points: impl Iterator<Item = (&'a str, Option<Point>)>) -> Result<()> {

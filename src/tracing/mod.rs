@@ -25,7 +25,7 @@ pub use self::correct::{Calibration, PlacedPoint, PointEdits};
 pub use self::details::{FilmDetails, Known};
 pub use self::detect::{detect, detect_film, examine, read_film};
 pub use self::identity::{GivenDetails, PatientEdits};
-pub use self::import::{Imported, from_tracing};
+pub use self::import::{Imported, TracedFilm, from_tracing};
 pub use self::measure::{HUMAN_SD_MM, Measured, analyse, half_axes, measure};
 pub use self::outlines::DrawnOutline;
 pub use self::pairing::Names;

@@ -11,7 +11,7 @@ use crate::geometry::{Covariance, Point, round};
 use crate::imaging::Film;
 use crate::landmarks::catalog;
 use crate::model::Model;
-use crate::model::find::{DetectOptions, find};
+use crate::model::find::{DetectOptions, Located, find};
 use crate::outline::{self, HeadFrame, Outline, SkinPoint, nearest};
 use crate::simd::Simd;
 
@@ -23,21 +23,27 @@ impl Record {
 
     /// The template is drawn for the built-in model's landmarks. Where the record has others, or fewer, that model
     /// guides the search, and the outlines then follow the record's points as they would a correction.
-    pub fn trace_outlines(&mut self, film: &Film) {
+    ///
+    /// Gives what the built-in model found, if that was needed, so that it need not run again.
+    pub fn trace_outlines(&mut self, film: &Film) -> Option<Located> {
         let is_found = |symbol: &str| self.point(symbol).is_some_and(|point| point.origin == Origin::Found);
         let by_built_in_model = || {
             let model = Model::shared().ok()?;
             let options = DetectOptions { spacing: self.scale.map(|(spacing, _)| spacing), ruler_pitch_mm: None };
-            let found = find(model, film, &options, Simd::best()).ok()?.located.points;
-            Some(model.contents.labels.iter().cloned().zip(found.iter().map(|point| point.at)).collect())
+            Some((&model.contents.labels, find(model, film, &options, Simd::best()).ok()?.located))
         };
-        let guides = match catalog::DETECTED.iter().all(|known| is_found(known.symbol)) {
+        let found = match catalog::DETECTED.iter().all(|known| is_found(known.symbol)) {
             true => None,
             false => by_built_in_model(),
         };
-        let head = HeadFrame::new(guides.unwrap_or_else(|| self.own_landmarks().collect()), self.image().aspect());
+        let guides = match &found {
+            Some((labels, found)) => labels.iter().cloned().zip(found.points.iter().map(|point| point.at)).collect(),
+            None => self.own_landmarks().collect(),
+        };
+        let head = HeadFrame::new(guides, self.image().aspect());
         self.outlines = head.map(|head| outline::trace(&film.pyramid, &head)).unwrap_or_default();
         self.derive_points();
+        found.map(|(_, located)| located)
     }
 
     /// As they lie with the present landmarks. A tooth whose landmarks are doubtful or missing counts as unseen.

@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use super::{Doubt, Record};
+use super::{Doubt, Record, TracedFilm};
 use crate::error::{Code, Error, Result};
-use crate::imaging::Film;
 use crate::landmarks::{match_names, without_extension};
 use crate::model::Model;
-use crate::model::find::{DetectOptions, find};
+use crate::model::find::{DetectOptions, Located, find};
 use crate::simd::Simd;
 use crate::stats::median;
 
@@ -42,9 +41,18 @@ impl Names {
 }
 
 impl Record {
-    /// Holds an imported tracing against what `model` finds on the film, for names that don't agree.
-    pub fn check_pairing(&mut self, names: Names, film: &Film, model: &Model) -> Result<()> {
-        let doubt = match (names, self.distance_from(model, film)) {
+    /// Holds an imported tracing against what the model finds on the film, unless their names agree. `by_built_in` is
+    /// what the built-in model has found there already.
+    pub(super) fn check_pairing(&mut self, name: &str, traced: TracedFilm, by_built_in: Option<Located>) -> Result<()> {
+        let names = Names::compare(name, traced.name)?;
+        if names == Names::Agree {
+            return Ok(());
+        }
+        let TracedFilm { film, model, .. } = traced;
+        let is_built_in = Model::shared().is_ok_and(|built_in| built_in.version == model.version);
+        let afresh = || Some(find(model, film, &DetectOptions::default(), Simd::best()).ok()?.located);
+        let found = by_built_in.filter(|_| is_built_in).or_else(afresh);
+        let doubt = match (names, found.and_then(|found| self.distance_from(&model.contents.labels, &found))) {
             (Names::Differ, Some(..=NEAR_MM)) => Some(Doubt::OtherImageNamed),
             (Names::Differ, _) => return Err(other_film("the tracing names another image, and doesn't fit this one")),
             (_, distance) => distance.filter(|&mm| mm > FAR_MM).map(|mm| Doubt::Misplaced(mm.round())),
@@ -54,9 +62,8 @@ impl Record {
     }
 
     /// The median, in millimetres of head. `None` if the model is unsure of the film, or shares too few points.
-    fn distance_from(&self, model: &Model, film: &Film) -> Option<f64> {
-        let found = find(model, film, &DetectOptions::default(), Simd::best()).ok()?.located;
-        let pairs = model.contents.labels.iter().zip(&found.points);
+    fn distance_from(&self, labels: &[String], found: &Located) -> Option<f64> {
+        let pairs = labels.iter().zip(&found.points);
         let distances: Vec<_> = pairs.filter_map(|(label, own)| Some(self.point(label)?.at.distance(own.at))).collect();
         let pixels = (!found.weak_match && distances.len() >= LEAST_POINTS).then(|| median(distances))??;
         Some(pixels / found.head.frame.scale())

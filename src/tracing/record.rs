@@ -162,12 +162,23 @@ impl Record {
         }
     }
 
-    /// A person's point, under the catalogue's number and name, or else numbered after all the others.
+    /// One that the catalogue lacks is numbered after all the others.
     pub(super) fn new_point(&self, symbol: &str, at: Point, origin: Origin) -> RecordedPoint {
+        let last = self.points.iter().map(|point| point.number).fold(catalog::ALL.len(), usize::max);
+        RecordedPoint::new(symbol, last + 1, at, origin)
+    }
+
+    pub(super) fn sort_points(&mut self) {
+        self.points.sort_by(|a, b| (a.number, &a.symbol).cmp(&(b.number, &b.symbol)));
+    }
+}
+
+impl RecordedPoint {
+    /// With no error, and under the catalogue's number and name. `own_number` is for a symbol that the catalogue lacks.
+    pub(super) fn new(symbol: &str, own_number: usize, at: Point, origin: Origin) -> Self {
         let known = catalog::by_symbol(symbol);
-        let last = || self.points.iter().map(|point| point.number).fold(catalog::ALL.len(), usize::max);
-        RecordedPoint {
-            number: known.map_or_else(|| last() + 1, |known| known.number),
+        Self {
+            number: known.map_or(own_number, |known| known.number),
             symbol: symbol.into(),
             name: known.map_or(symbol, |known| known.name).into(),
             at,
@@ -176,10 +187,6 @@ impl Record {
             ellipse95: None,
             review: false,
         }
-    }
-
-    pub(super) fn sort_points(&mut self) {
-        self.points.sort_by(|a, b| (a.number, &a.symbol).cmp(&(b.number, &b.symbol)));
     }
 }
 
