@@ -4,11 +4,12 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
 use super::norm::Norm;
 use crate::error::{Code, Error, Result};
+use crate::text;
 
 pub struct Source {
     /// As errors name it.
@@ -28,22 +29,46 @@ pub enum Origin {
 
 impl Source {
     pub fn parse(&self) -> Result<File> {
-        toml::from_str(&self.text).map_err(|cause| self.fault(cause.span().unwrap_or_default(), cause.message()))
+        toml::from_str(&self.text).map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            let cause = error
+                .message()
+                .replace("expected f64", "expected a number")
+                .replace("expected u8", "expected whole years");
+            // The parser's words seldom name a curly quote or a stray line, but the line itself shows it.
+            let line = text::clean(self.text.lines().nth(self.line_index(&span)).unwrap_or_default());
+            self.fault(span, format!("{cause}, in: {line:.80}"))
+        })
     }
 
-    pub fn fault(&self, place: Range<usize>, cause: impl Display) -> Error {
-        let line = 1 + self.text.bytes().take(place.start).filter(|&byte| byte == b'\n').count();
-        Error::new(Code::InvalidSettings, format!("{}, line {line}: {cause}", self.path))
+    pub fn fault(&self, span: Range<usize>, cause: impl Display) -> Error {
+        Error::new(Code::InvalidSettings, format!("{}, line {}: {cause}", self.path, self.line_index(&span) + 1))
     }
+
+    fn line_index(&self, span: &Range<usize>) -> usize {
+        self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count()
+    }
+}
+
+/// Text for people to read. A blank one counts as left out, so that it can't blank a name or a reading.
+pub fn unless_blank<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    Ok(Some(String::deserialize(input)?).filter(|text| !text.trim().is_empty()))
+}
+
+fn not_blank<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+    unless_blank(input)?.ok_or_else(|| de::Error::custom("this text must not be empty"))
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct File {
     pub name: Option<Spanned<String>>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub source: Option<String>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub population: Option<String>,
     pub enlargement: Option<Spanned<f64>>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub note: Option<String>,
     /// A row with no norms of its own takes those of the patient's population.
     #[serde(default)]
@@ -67,7 +92,9 @@ pub struct File {
 #[serde(deny_unknown_fields)]
 pub struct Declaration {
     pub symbol: String,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub name: Option<String>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub definition: Option<String>,
 }
 
@@ -75,6 +102,7 @@ pub struct Declaration {
 #[serde(deny_unknown_fields)]
 pub struct Definition {
     pub id: Spanned<String>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub name: Option<String>,
     pub formula: Spanned<String>,
     /// It is left out, with its rows, while the tracing lacks one of its landmarks.
@@ -86,13 +114,17 @@ pub struct Definition {
 #[serde(deny_unknown_fields)]
 pub struct Row {
     pub id: String,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub name: Option<String>,
     /// The first that fits the patient is used.
     #[serde(default)]
     pub norms: Vec<Norm>,
     pub goal: Option<Goal>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub low: Option<String>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub normal: Option<String>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub high: Option<String>,
 }
 
@@ -116,9 +148,13 @@ impl Goal {
 #[serde(deny_unknown_fields)]
 pub struct Words {
     /// In place of `low`, for a value under zero.
+    #[serde(default, deserialize_with = "unless_blank")]
     pub negative: Option<String>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub low: Option<String>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub normal: Option<String>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub high: Option<String>,
 }
 
@@ -126,8 +162,10 @@ pub struct Words {
 #[serde(deny_unknown_fields)]
 pub struct PopulationNorms {
     pub id: Spanned<String>,
+    #[serde(deserialize_with = "not_blank")]
     pub name: String,
     /// For its norms that name none, as is `enlargement`.
+    #[serde(default, deserialize_with = "unless_blank")]
     pub source: Option<String>,
     pub enlargement: Option<f64>,
     pub min_age: Option<u8>,
@@ -138,12 +176,18 @@ pub struct PopulationNorms {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SummaryRule {
+    #[serde(deserialize_with = "not_blank")]
     pub topic: String,
+    #[serde(deserialize_with = "not_blank")]
     pub subject: String,
     pub evidence: Vec<String>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub negative: Option<String>,
+    #[serde(deserialize_with = "not_blank")]
     pub low: String,
+    #[serde(deserialize_with = "not_blank")]
     pub normal: String,
+    #[serde(deserialize_with = "not_blank")]
     pub high: String,
     #[serde(default)]
     pub graded: bool,

@@ -57,6 +57,10 @@ fn read(path: &Path) -> Result<Source> {
     if outcome.map_err(|cause| Error::file(path, cause))? as u64 > MAX_FILE_BYTES {
         return Err(refusal(&format!("the file is over {} kB: split it", MAX_FILE_BYTES / 1024)));
     }
-    let text = String::from_utf8(bytes).map_err(|_| refusal("the file is not UTF-8: save it in that encoding"))?;
+    let (text, _, false) = encoding_rs::UTF_8.decode(&bytes) else {
+        return Err(refusal("the file is not UTF-8: save it in that encoding"));
+    };
+    // Text that is copied from a web page has no-break spaces, which TOML doesn't take for spaces.
+    let text = text.replace('\u{a0}', " ");
     Ok(Source { path: path.display().to_string(), text, origin: Origin::Clinic })
 }

@@ -13,6 +13,7 @@ use super::population::Population;
 use super::summary::Rule;
 use super::{KnownLandmarks, PopulationInfo, Unit, folder, isbi};
 use crate::error::{Code, Error, Result};
+use crate::landmarks::catalog::fold;
 
 #[derive(Clone, Debug)]
 pub struct Analyses {
@@ -159,7 +160,11 @@ impl Loader {
         let index = |id: &str| self.all.measurements.get_index_of(id);
         match index(&displaced(id)).filter(|_| built_in).or(index(id)) {
             None if !(built_in && self.has_own_files) => {
-                Err(source.fault(place, format!("{id}: no measurement has this id: define it under [[measurements]]")))
+                let cure = match self.all.measurements.keys().find(|known| fold(known) == fold(id)) {
+                    Some(known) => format!("write {known}"),
+                    None => "define it under [[measurements]]".into(),
+                };
+                Err(source.fault(place, format!("{id}: no measurement has this id: {cure}")))
             }
             found => Ok(found),
         }

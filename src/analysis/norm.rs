@@ -20,6 +20,7 @@ pub struct Norm {
     /// It was measured on adults alone.
     #[serde(default)]
     adults: bool,
+    #[serde(default, deserialize_with = "super::file::unless_blank")]
     pub source: Option<String>,
     /// Of the films that it comes from.
     pub enlargement: Option<f64>,

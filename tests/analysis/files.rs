@@ -29,6 +29,11 @@ fn the_example_in_the_docs_adds_an_analysis_however_it_is_saved() {
     assert_near(value(&result, "S_N"), 68f64.hypot(8.0), 1e-6, "S-N");
     assert_eq!(result.analyses.last().unwrap().rows.len(), 3);
     assert_eq!(applied(load(&[("OWN.TOML", &format!("\u{feff}{}", example.replace('\n', "\r\n")))])), result);
+    assert_eq!(applied(load(&[("own.toml", &example.replace(' ', "\u{a0}"))])), result);
+    let folder = tempfile::tempdir().unwrap();
+    let utf16 = Vec::from_iter(format!("\u{feff}{example}").encode_utf16().flat_map(u16::to_le_bytes));
+    std::fs::write(folder.path().join("own.toml"), utf16).unwrap();
+    assert_eq!(applied(Analyses::load(Some(folder.path()))), result);
     examples.iter().for_each(|example| drop(load(&[("own.toml", example)]).unwrap()));
 }
 
@@ -74,6 +79,15 @@ fn a_file_replaces_by_its_own_name_or_by_its_analysis_name() {
 }
 
 #[test]
+fn a_blank_name_or_reading_counts_as_left_out() {
+    let own = analysis("Ours", "id = 'SNA'\nname = ''\nlow = ' '\nnorms = [{ mean = 90, sd = 1, source = '' }]");
+    let result = applied(load(&[("a.toml", &own)]));
+    let row = row(&result, "Ours", "SNA");
+    assert_eq!((&*row.name, row.reading.as_deref()), ("SNA", Some("Below the norm")));
+    assert_eq!(row.norm_source.as_deref(), Some("test"));
+}
+
+#[test]
 fn arithmetic_keeps_its_usual_order() {
     for (formula, expected) in [("2 + 3 * Overjet - 1", 10.0), ("-(Overjet - Overbite) / 2 / 2", -0.25)] {
         assert_eq!(value(&applied(load(&[("a.toml", &defining(formula))])), "Own"), expected);
@@ -99,6 +113,10 @@ fn a_bad_file_is_refused_with_place_and_cause() {
         (defining("SNA").replace("Own", "FMA"), "line 2: FMA is already defined"),
         (analysis("Ours", "id = \"SNX\""), "line 4: SNX: no measurement has this id"),
         (analysis("Ours", "id = \"Wits\"\nnorms = [{ mean = 0, sd = 2 }]"), "line 4: Wits: a norm for a length needs"),
+        (analysis("Ours", "id = \"sna\""), "line 4: sna: no measurement has this id: write SNA"),
+        (norms("{ mean = '82', sd = 2 }"), "line 6: invalid type: string \"82\", expected a number, in: norms ="),
+        (population("SNA = []").replace("'Ours'", "''"), "line 3: this text must not be empty"),
+        ("```toml\n".into(), "line 1: key with no value, expected `=`, in: ```toml"),
         (norms("{ mean = 82, sd = 0 }"), "line 4: SNA: a norm needs"),
         (norms("{ mean = nan, sd = 1 }"), "line 4: SNA: a norm needs"),
         (norms("{ mean = 82, sd = 2, min_age = 9, max_age = 8 }"), "line 4: SNA: min_age is above"),
