@@ -3,6 +3,7 @@
 mod bend;
 pub(crate) mod channels;
 mod decode;
+mod encode;
 mod gather;
 mod grey;
 mod patch;
@@ -14,6 +15,7 @@ mod warp;
 pub use bend::Bent;
 pub use channels::Channels;
 pub use decode::*;
+pub use encode::{encode_colour_jpeg, encode_colour_png, encode_jpeg, encode_png};
 pub use grey::Grey;
 pub use patch::{Patch, Placement};
 pub use plane::{Plane, enlarging, matching_levels, weighted_sums};

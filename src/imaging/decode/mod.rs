@@ -3,7 +3,6 @@
 mod bmp;
 mod colour;
 mod dicom;
-mod encode;
 mod format;
 mod jpeg;
 mod limits;
@@ -21,7 +20,6 @@ use image::{DynamicImage, GrayImage, ImageFormat};
 
 use self::colour::Channel;
 pub use self::dicom::{DicomHeader, DicomIds, DicomPatient, MAX_AGE};
-pub use self::encode::{encode_colour_png, encode_jpeg, encode_png};
 use self::format::Format;
 pub(super) use self::jpeg::Scan;
 pub use self::limits::{MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS};
