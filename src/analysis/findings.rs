@@ -5,11 +5,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::library::{Analysis, LinkedRow};
-use super::measurement::Gauge;
+use super::measurement::Measurer;
 use super::row::{self, Reading};
 use super::{
-    Analyses, AnalysisRow, Enlargement, Finding, Frame, HeadSize, Measurement, PopulationInfo, Sex, TracedPoint, isbi,
-    summary,
+    Analyses, AnalysisRow, Enlargement, Finding, Measurement, PopulationInfo, Sex, TracedPoint, isbi, summary,
 };
 use crate::geometry::{Point, Spacing};
 
@@ -23,9 +22,9 @@ impl Analyses {
         aspect: f64,
         subject: &Subject,
     ) -> Findings {
-        let gauge = Gauge::new(&self.landmarks, points, spacing, aspect, subject);
+        let measurer = Measurer::new(&self.landmarks, points, spacing, aspect, subject);
         let all: Vec<_> =
-            self.measurements.iter().map(|(id, (name, formula))| gauge.measure(id, name, formula)).collect();
+            self.measurements.iter().map(|(id, (name, formula))| measurer.measure(id, name, formula)).collect();
         // The challenge's eight are always the first.
         let classes = isbi::MEASURES.iter().zip(&all);
         let isbi_classes = classes.filter_map(|(isbi, m)| Some((m.id.clone(), isbi.class(m.value?)))).collect();
@@ -37,24 +36,23 @@ impl Analyses {
             (linked.measurement, row::read(&linked.row, &linked.words, norms, &all[linked.measurement], subject))
         };
         let readings: Vec<Vec<_>> = self.analyses.iter().map(|it| it.rows.iter().map(read).collect()).collect();
-        let summary = summary::summarise(&self.rules, |place| {
-            let first = readings.iter().flatten().find(|(own, reading)| *own == place && reading.row.level.is_some());
-            first.map(|(_, reading)| (&all[place], reading))
+        let summary = summary::summarise(&self.rules, |index| {
+            let first = readings.iter().flatten().find(|(own, reading)| *own == index && reading.row.level.is_some());
+            first.map(|(_, reading)| (&all[index], reading))
         });
-        let influence = self.influence(&gauge, &all, &readings);
+        let influence = self.influence(&measurer, &all, &readings);
 
         let population = self.populations[subject.population].info.clone();
-        let result = |(analysis, readings)| self.result(analysis, readings, &all, &gauge, &population);
+        let result = |(analysis, readings)| self.result(analysis, readings, &all, &measurer, &population);
         let mut analyses: Vec<_> = self.analyses.iter().zip(readings).map(result).collect();
-        let kept = all.into_iter().enumerate().filter(|(place, measurement)| !self.leaves_out(*place, measurement));
+        let kept = all.into_iter().enumerate().filter(|(index, measurement)| !self.leaves_out(*index, measurement));
         let mut measurements: Vec<_> = kept.map(|(_, measurement)| measurement).collect();
         add_texts(&mut measurements, &mut analyses);
-        let Gauge { frame, size, .. } = gauge;
-        Findings { measurements, analyses, summary, population, isbi_classes, influence, frame, size }
+        Findings { measurements, analyses, summary, population, isbi_classes, influence }
     }
 
-    fn leaves_out(&self, place: usize, measurement: &Measurement) -> bool {
-        self.optional.contains(&place) && measurement.missing_landmarks().next().is_some()
+    fn leaves_out(&self, index: usize, measurement: &Measurement) -> bool {
+        self.optional.contains(&index) && measurement.missing_landmarks().next().is_some()
     }
 
     fn result(
@@ -62,15 +60,15 @@ impl Analyses {
         analysis: &Analysis,
         readings: Vec<(usize, Reading)>,
         all: &[Measurement],
-        gauge: &Gauge,
+        measurer: &Measurer,
         population: &PopulationInfo,
     ) -> AnalysisResult {
-        let to_image = gauge.frame.upright.inverse();
+        let to_image = measurer.frame.upright.inverse();
         let ends = |&[from, to]: &[Point; 2]| [from.x, from.y, to.x, to.y].map(|value| (value * 100.0).round() / 100.0);
-        let lines = analysis.lines.iter().map(|line| ends(&line.ends(&gauge.head).map(|end| to_image.apply(end))));
+        let lines = analysis.lines.iter().map(|line| ends(&line.ends(&measurer.head).map(|end| to_image.apply(end))));
         let (left_out, kept): (Vec<_>, Vec<_>) =
-            readings.into_iter().partition(|(place, _)| self.leaves_out(*place, &all[*place]));
-        let further: IndexSet<_> = left_out.iter().flat_map(|(place, _)| all[*place].missing_landmarks()).collect();
+            readings.into_iter().partition(|(index, _)| self.leaves_out(*index, &all[*index]));
+        let further: IndexSet<_> = left_out.iter().flat_map(|(index, _)| all[*index].missing_landmarks()).collect();
         AnalysisResult {
             name: analysis.name.clone(),
             source: analysis.source.clone(),
@@ -83,11 +81,16 @@ impl Analyses {
         }
     }
 
-    fn influence(&self, gauge: &Gauge, measurements: &[Measurement], readings: &[Vec<(usize, Reading)>]) -> Vec<f64> {
+    fn influence(
+        &self,
+        measurer: &Measurer,
+        measurements: &[Measurement],
+        readings: &[Vec<(usize, Reading)>],
+    ) -> Vec<f64> {
         let mut most = vec![0.0f64; self.landmarks.all().len()];
         for (index, reading) in readings.iter().flatten().filter(|(index, _)| measurements[*index].review) {
             let Some((value, reach)) = measurements[*index].value.zip(reading.row.reach()) else { continue };
-            for (landmark, variance) in gauge.variances(&self.measurements[*index].1, value) {
+            for (landmark, variance) in measurer.variances(&self.measurements[*index].1, value) {
                 most[landmark] = most[landmark].max(variance.sqrt() / reach);
             }
         }
@@ -118,7 +121,7 @@ pub struct Subject {
     pub age: Option<u8>,
     /// The months beyond those years.
     pub months: u8,
-    /// From [`Analyses::population_place`].
+    /// From [`Analyses::population_index`].
     pub population: usize,
     pub enlargement: Enlargement,
 }
@@ -132,9 +135,6 @@ pub struct Findings {
     pub isbi_classes: IndexMap<String, u8>,
     /// For each known landmark, the most that its error moves a doubtful reading, in SDs of that reading's norm.
     pub influence: Vec<f64>,
-    pub frame: Frame,
-    /// `None` without a spacing, or with too few points. If it isn't possible, the measurements have no lengths.
-    pub size: Option<HeadSize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

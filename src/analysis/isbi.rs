@@ -1,6 +1,6 @@
 //! The eight measurements of the ISBI 2015 challenge, and their classes, which are not clinical norms.
 
-use super::terms::{angle, settled, turn};
+use super::terms::{angle, turn, without_float_noise};
 use super::{Frame, Unit};
 use crate::geometry::{Point, Spacing};
 use crate::landmarks::catalog::STANDARD;
@@ -13,7 +13,7 @@ pub fn values(points: &[Option<Point>], spacing: Option<Spacing>) -> [Option<f64
     MEASURES.each_ref().map(|measure| {
         let value = (measure.formula)(&upright);
         let blocked = (measure.unit == Unit::Mm && spacing.is_none()) || (measure.signed && !frame.facing_known);
-        (value.is_finite() && !blocked).then(|| settled(value))
+        (value.is_finite() && !blocked).then(|| without_float_noise(value))
     })
 }
 

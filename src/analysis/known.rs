@@ -72,7 +72,7 @@ impl KnownLandmarks {
         }
     }
 
-    /// The place of the landmark that a formula means by `word`. One of the `labels` of a model or a tracing needs no
+    /// The index of the landmark that a formula means by `word`. One of the `labels` of a model or a tracing needs no
     /// declaration, and is known from here on.
     pub(super) fn resolve(&mut self, word: &str, labels: &[&str]) -> Result<usize, String> {
         match self.find(word) {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::formula::Formula;
-use super::terms::settled;
+use super::terms::without_float_noise;
 use super::{Frame, HeadSize, KnownLandmarks, Subject, Unit};
 use crate::geometry::{Point, Spacing};
 
@@ -15,7 +15,7 @@ pub struct Measurement {
     /// Null if it can't be measured: `note` says why.
     pub value: Option<f64>,
     pub unit: Unit,
-    /// Carried over from its landmarks' errors, with a fixed one for a point that a person vouches for. Null if none is known.
+    /// Carried over from its landmarks' errors, with a fixed one for a point that a person placed, confirmed or imported. Null if none is known.
     pub sd: Option<f64>,
     /// The value with its unit, as the page and the report show it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -47,17 +47,17 @@ pub struct TracedPoint {
     pub doubtful: bool,
 }
 
-/// A tracing in the upright frame. Its points are in the order of the known landmarks.
-pub(super) struct Gauge<'a> {
+/// Applies formulas to one tracing, in the upright frame. Its points are in the order of the known landmarks.
+pub(super) struct Measurer<'a> {
     known: &'a KnownLandmarks,
     points: Vec<Option<TracedPoint>>,
     has_spacing: bool,
     pub frame: Frame,
-    pub size: Option<HeadSize>,
+    size: Option<HeadSize>,
     pub head: Vec<Point>,
 }
 
-impl<'a> Gauge<'a> {
+impl<'a> Measurer<'a> {
     pub fn new<'l>(
         known: &'a KnownLandmarks,
         labelled: impl IntoIterator<Item = (&'l str, TracedPoint)>,
@@ -105,7 +105,7 @@ impl<'a> Gauge<'a> {
         Measurement {
             id: id.to_owned(),
             name: name.to_owned(),
-            value: value.map(settled),
+            value: value.map(without_float_noise),
             unit: formula.unit,
             sd: value.and_then(|value| self.sd(formula, value)),
             value_text: None,
@@ -119,7 +119,7 @@ impl<'a> Gauge<'a> {
     /// Takes the points' errors as independent.
     fn sd(&self, formula: &Formula, value: f64) -> Option<f64> {
         let variances = self.variances(formula, value).map(|(_, variance)| variance);
-        variances.reduce(|a, b| a + b).map(|variance| settled(variance.sqrt())).filter(|sd| sd.is_finite())
+        variances.reduce(|a, b| a + b).map(|variance| without_float_noise(variance.sqrt())).filter(|sd| sd.is_finite())
     }
 
     /// What each point's error adds to a value's variance, by the point's index. It is moved one SD each way along each

@@ -8,6 +8,7 @@ mod frame;
 pub mod isbi;
 mod known;
 mod library;
+mod loader;
 mod measurement;
 mod norm;
 mod population;
@@ -28,7 +29,7 @@ pub use population::{DEFAULT_POPULATION, PopulationInfo};
 pub use row::{AnalysisRow, Level};
 pub use size::HeadSize;
 pub use summary::{Certainty, Finding};
-pub use unit::{Unit, decimal};
+pub use unit::Unit;
 pub use values::{Calculator, Quantity};
 
 pub use crate::landmarks::SCHEMATIC_HEAD;

@@ -24,7 +24,7 @@ pub(super) struct Population {
     pub info: PopulationInfo,
     /// Its norms are not for a patient who is known to be younger.
     pub min_age: Option<u8>,
-    /// By the place of their measurement.
+    /// By the index of their measurement.
     pub norms: HashMap<usize, Vec<Norm>>,
 }
 
@@ -45,7 +45,7 @@ impl Analyses {
     }
 
     /// For [`Subject::population`]. One whose file has been removed gives way to the default, which the result then names.
-    pub fn population_place(&self, id: Option<&str>) -> usize {
+    pub fn population_index(&self, id: Option<&str>) -> usize {
         self.populations().position(|known| Some(known.id.as_str()) == id).unwrap_or_default()
     }
 

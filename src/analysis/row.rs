@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::file::{Row, Words};
 use super::norm::{self, Norm};
-use super::terms::settled;
+use super::terms::without_float_noise;
 use super::{Enlargement, Measurement, Subject, Unit};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -58,7 +58,7 @@ pub enum Level {
 impl Level {
     /// Of an [`AnalysisRow::position`].
     pub(super) fn at(position: f64) -> Self {
-        match settled(position) {
+        match without_float_noise(position) {
             ..-1.0 => Self::Low,
             -1.0..=1.0 => Self::Normal,
             _ => Self::High,
@@ -115,7 +115,7 @@ pub(super) fn read(
         Enlargement::Magnified => [1.0; 2],
         Enlargement::Unknown => [1.0, enlargement],
     };
-    let scaled = |figure: f64| settled(figure / shown);
+    let scaled = |figure: f64| without_float_noise(figure / shown);
     result.norm = Some(scaled(band.centre));
     result.norm_sd = (!band.is_range).then(|| scaled(band.reach));
     result.norm_range = band.is_range.then(|| [band.centre - band.reach, band.centre + band.reach].map(scaled));
@@ -125,7 +125,7 @@ pub(super) fn read(
         return Reading { row: result, enlargement, positions: None, other_population };
     };
 
-    let position = |value: f64, factor: f64| settled((value * factor - band.centre) / band.reach);
+    let position = |value: f64, factor: f64| without_float_noise((value * factor - band.centre) / band.reach);
     let error = measurement.sd.unwrap_or_default();
     let if_life_size = position(value, other);
     let positions =

@@ -45,20 +45,20 @@ pub(super) struct Rule {
     pub words: Words,
     /// Says so when the whole error bar is beyond [`MARKED_SDS`].
     pub graded: bool,
-    /// The places of its measurements. The first that has a reading leads.
+    /// The indices of its measurements. The first that has a reading leads.
     pub evidence: Vec<usize>,
 }
 
 const MARKED_SDS: f64 = 2.0;
 
-/// `find` gives the measurement at a place, with a row that reads it. A topic on which nothing is read is left out.
+/// `find` gives the measurement at an index, with a row that reads it. A topic on which nothing is read is left out.
 pub(super) fn summarise<'a>(
     rules: &[Rule],
     find: impl Fn(usize) -> Option<(&'a Measurement, &'a Reading)>,
 ) -> Vec<Finding> {
     let mut topics: IndexMap<&str, Vec<(Sentence, Vec<Evidence>)>> = IndexMap::new();
     for rule in rules {
-        let mut evidence: Vec<_> = rule.evidence.iter().filter_map(|&place| Evidence::of(find(place)?)).collect();
+        let mut evidence: Vec<_> = rule.evidence.iter().filter_map(|&index| Evidence::of(find(index)?)).collect();
         // Another population's norm would only seem to disagree with the patient's own.
         if evidence.first().is_some_and(|lead| !lead.reading.other_population) {
             evidence.retain(|it| !it.reading.other_population);

@@ -14,6 +14,6 @@ pub fn angle(from: Point, to: Point) -> f64 {
 }
 
 /// Drops the last bits of rounding error, so that a value exactly on a limit stays on it.
-pub fn settled(value: f64) -> f64 {
+pub fn without_float_noise(value: f64) -> f64 {
     (value * 1e9).round() / 1e9 + 0.0
 }

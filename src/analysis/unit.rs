@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::terms::settled;
+use super::terms::without_float_noise;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -54,8 +54,8 @@ impl Unit {
 
 /// A tie goes away from zero, as it does by hand, however the number is held in binary. The minus sign is a true one,
 /// which is harder to overlook, and a zero never has it.
-pub fn decimal(value: f64, places: usize) -> String {
+fn decimal(value: f64, places: usize) -> String {
     let scale = 10f64.powi(places as i32);
-    let size = settled(value.abs() * scale).round() / scale;
+    let size = without_float_noise(value.abs() * scale).round() / scale;
     format!("{}{size:.places$}", if value < 0.0 && size > 0.0 { "−" } else { "" })
 }

@@ -6,7 +6,7 @@ use crate::geometry::{Point, Spacing};
 
 /// The measurements that one list of landmarks allows.
 pub struct Calculator<'a> {
-    /// For each known landmark, its place in the list.
+    /// For each known landmark, its index in the list.
     columns: Vec<Option<usize>>,
     pub measurements: Vec<Quantity<'a>>,
 }

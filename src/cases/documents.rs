@@ -8,7 +8,7 @@ use crate::imaging::DicomHeader;
 use crate::queue::Context;
 use crate::queue::drawing::with_inputs;
 use crate::report::Layout;
-use crate::report::dicom::{Document, Issue, Object, Signed, encapsulated_pdf, structured_report};
+use crate::report::dicom::{ApprovedRevision, Document, Object, Signed, encapsulated_pdf, structured_report};
 use crate::store::cases::revisions;
 use crate::store::inputs::{self, Input};
 use crate::store::jobs::Job;
@@ -24,8 +24,9 @@ impl Approved {
     pub async fn load(context: &Context, job: &Job) -> Result<Self> {
         let current = snapshot(&context.store, job, None).await?;
         let approvals = revisions::approvals(&context.store, &job.id, current.number).await?;
-        let issue = |(revision, at): (i64, i64)| Issue { revision: revision as u32, at: stored::time(at) };
-        let mut issues: Vec<_> = approvals.into_iter().map(issue).collect();
+        let approved =
+            |(revision, at): (i64, i64)| ApprovedRevision { revision: revision as u32, at: stored::time(at) };
+        let mut approvals: Vec<_> = approvals.into_iter().map(approved).collect();
         let analyses = context.analyses.clone();
         let case_id = job.id.clone();
         let clinic = job.owner.clone();
@@ -36,7 +37,7 @@ impl Approved {
             if [&ids.study_uid, &ids.series_uid, &ids.instance_uid].contains(&&None) {
                 return conflict("the film is not DICOM with a study, a series and an instance UID: use report.pdf");
             }
-            let (Some((approval, _)), Some(issue)) = (&revision.approval, issues.pop()) else {
+            let (Some((approval, _)), Some(approved)) = (&revision.approval, approvals.pop()) else {
                 return conflict("a draft is never made into DICOM: approve it first");
             };
             if !revision.record.is_of_tagged_patient() {
@@ -45,7 +46,7 @@ impl Approved {
                      someone else: correct or confirm them, or correct the film in the archive and send it again",
                 );
             }
-            let signed = Signed { case_id, clinic, by: approval.by.clone(), issue, replaces: issues };
+            let signed = Signed { case_id, clinic, by: approval.by.clone(), approved, replaces: approvals };
             Ok(Self { case: revision.case(&analyses)?, signed })
         };
         context.interactive.run(read).await

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{Seek, Write};
+use std::iter::once;
 
 use zip::CompressionMethod;
 use zip::write::{SimpleFileOptions, ZipWriter};
@@ -14,11 +15,12 @@ use crate::events;
 use crate::imaging::encode_png;
 use crate::landmarks::{self, Format};
 use crate::queue::{Context, Kind};
+use crate::spreadsheet::{self, texts};
 use crate::store::cases;
 use crate::store::jobs::{self, Filter, Job, Status};
 use crate::tracing::{Detection, landmark_set};
 
-/// A nameless file, written one film at a time. Without `approved_only`, drafts with a point that a person vouches for count too.
+/// A nameless file, written one film at a time. Without `approved_only`, drafts with a point that a person placed or confirmed count too.
 pub async fn training_set(context: &Context, caller: &Caller, approved_only: bool) -> Result<File> {
     let Set { films, mut left_out } = gather(context, caller.confined_to(), approved_only).await?;
     let mut zip = ZipWriter::new(context.store.blobs.scratch_file().await?.into_std().await);
@@ -48,9 +50,10 @@ pub async fn training_set(context: &Context, caller: &Caller, approved_only: boo
     let finish = move || {
         let set = landmark_set(tracings.iter().map(|(name, detection)| (name.as_str(), detection)));
         let spacings = set.images.iter().filter_map(|image| Some((&image.name, image.spacing?)));
-        let spacings: String = spacings.map(|(name, mm)| format!("{name},{}x{}\n", mm.x(), mm.y())).collect();
+        let spacings = spacings.map(|(name, mm)| texts([name.clone(), format!("{}x{}", mm.x(), mm.y())]));
+        let spacings = spreadsheet::csv(once(texts(["image", "spacing_mm"])).chain(spacings))?;
         zip = add(zip, "landmarks.csv", &landmarks::write(&set, Format::Csv)?)?;
-        zip = add(zip, "spacing.csv", format!("image,spacing_mm\n{spacings}").as_bytes())?;
+        zip = add(zip, "spacing.csv", &spacings)?;
         zip = add(zip, "left-out.txt", left_out.join("\n").as_bytes())?;
         let mut file = zip.finish().map_err(Error::internal)?;
         file.rewind().map(|()| file).map_err(Error::internal)

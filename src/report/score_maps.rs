@@ -1,4 +1,4 @@
-//! The scores behind each landmark, as a sheet of close-ups.
+//! The scores behind each landmark, as a grid of close-ups.
 
 use maud::html;
 

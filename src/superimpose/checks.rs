@@ -21,13 +21,13 @@ pub(super) fn check(visits: [&Visit; 2], options: Options) -> Result<[UprightTra
     if before.taken_at.zip(after.taken_at).is_some_and(|(before, after)| before > after) {
         return refuse("the dates are reversed: `before` was taken later than `after`: swap them, or correct a date");
     }
-    let head = |film: usize| {
-        let head = visits[film]
-            .head(visits[1 - film], options.placed_sd_mm)
-            .and_then(|head| head.check(options.on).map(|()| head));
-        head.map_err(|error| error.about(format_args!("the {} film", ORDER[film])))
+    let tracing = |film: usize| {
+        let tracing = visits[film]
+            .upright(visits[1 - film], options.placed_sd_mm)
+            .and_then(|tracing| tracing.check(options.on).map(|()| tracing));
+        tracing.map_err(|error| error.about(format_args!("the {} film", ORDER[film])))
     };
-    let heads = [head(0)?, head(1)?];
+    let tracings = [tracing(0)?, tracing(1)?];
     // A spacing that the user gave may be either, and a wrong guess would show as 10% of growth.
     let magnified = sources(visits).map(|source| source == Some(SpacingSource::DicomDetector));
     if magnified[0] != magnified[1] {
@@ -37,7 +37,7 @@ pub(super) fn check(visits: [&Visit; 2], options: Options) -> Result<[UprightTra
             ORDER[usize::from(magnified[1])]
         ));
     }
-    Ok(heads)
+    Ok(tracings)
 }
 
 /// Whether the two upper faces, which treatment hardly moves, are too alike to be two people's.

@@ -20,5 +20,5 @@ pub use movement::{Alignment, Movement};
 pub use pair::{Options, Pair};
 pub use result::{FitQuality, Horizontal, LandmarkMovement, MeasurementChange, Superimposition, Transform};
 pub use series::{Layer, MAX_FILMS, Placement, Series, Stage};
-pub use upright::{Spot, UprightTracing};
+pub use upright::{UprightLandmark, UprightTracing};
 pub use visit::Visit;

@@ -25,7 +25,7 @@ const LEAST_SD_MM: f64 = 0.01;
 
 impl Alignment<'_> {
     pub fn to_before(&self, [before, after]: &[UprightTracing; 2]) -> Result<Affine> {
-        let axes = |head: &UprightTracing| head.line(Base::Sn).map(|line| axes(line, 0.0));
+        let axes = |tracing: &UprightTracing| tracing.line(Base::Sn).map(|line| axes(line, 0.0));
         match self {
             Self::SellaNasion => Ok(axes(after)?.inverse().then(&axes(before)?)),
             Self::Structure(fit) => Ok(fit.to_before),
@@ -34,25 +34,25 @@ impl Alignment<'_> {
 
     /// Each source of error is moved by one SD in turn, and all are taken as independent. On S-N, an error of Sella
     /// or Nasion moves the whole film, so it counts most at the chin.
-    pub fn movements(&self, heads: &[UprightTracing; 2]) -> Result<Vec<Movement>> {
-        let mut movements = between(heads, &self.to_before(heads)?);
+    pub fn movements(&self, tracings: &[UprightTracing; 2]) -> Result<Vec<Movement>> {
+        let mut movements = between(tracings, &self.to_before(tracings)?);
         let mut add = |others: Vec<Movement>| {
             for (own, other) in movements.iter_mut().zip(others) {
                 own.spread = own.spread + Covariance::along((other.to - other.from) - (own.to - own.from));
             }
         };
-        let mut nudged = heads.clone();
-        for (film, head) in heads.iter().enumerate() {
-            for (index, spot) in head.spots.iter().enumerate() {
-                for step in spot.spread {
-                    nudged[film].spots[index].at = spot.at + step;
+        let mut nudged = tracings.clone();
+        for (film, tracing) in tracings.iter().enumerate() {
+            for (index, landmark) in tracing.landmarks.iter().enumerate() {
+                for step in landmark.spread {
+                    nudged[film].landmarks[index].at = landmark.at + step;
                     add(between(&nudged, &self.to_before(&nudged)?));
                 }
-                nudged[film].spots[index].at = spot.at;
+                nudged[film].landmarks[index].at = landmark.at;
             }
         }
         if let Self::Structure(fit) = self {
-            fit.variants.iter().for_each(|variant| add(between(heads, variant)));
+            fit.variants.iter().for_each(|variant| add(between(tracings, variant)));
         }
         Ok(movements)
     }
@@ -69,10 +69,10 @@ impl Movement {
 }
 
 fn between([before, after]: &[UprightTracing; 2], to_before: &Affine) -> Vec<Movement> {
-    let movements = before.spots.iter().filter_map(|spot| {
-        let to = to_before.apply(after.at(&spot.symbol)?);
+    let movements = before.landmarks.iter().filter_map(|landmark| {
+        let to = to_before.apply(after.at(&landmark.symbol)?);
         let spread = Covariance::round(LEAST_SD_MM);
-        Some(Movement { symbol: spot.symbol.clone(), from: spot.at, to, spread })
+        Some(Movement { symbol: landmark.symbol.clone(), from: landmark.at, to, spread })
     });
     movements.collect()
 }
@@ -81,25 +81,29 @@ fn between([before, after]: &[UprightTracing; 2], to_before: &Affine) -> Vec<Mov
 mod tests {
     use super::*;
     use crate::geometry::random::gaussian;
-    use crate::superimpose::Spot;
+    use crate::superimpose::UprightLandmark;
 
     #[test]
     fn errors_alone_pass_the_95_percent_limit_one_time_in_20() {
         let mut random = fastrand::Rng::with_seed(1);
         let spread = [Point::new(0.9, 0.6), Point::new(-0.2, 0.3)];
-        let mut head = |pose: Affine| {
-            let spot = |(symbol, x, y): (&str, f64, f64)| {
+        let mut tracing = |pose: Affine| {
+            let landmark = |(symbol, x, y): (&str, f64, f64)| {
                 let at = Point::new(x, y) + spread[0] * gaussian(&mut random) + spread[1] * gaussian(&mut random);
-                Spot { symbol: symbol.into(), at: pose.apply(at), spread: spread.map(|v| pose.apply_to_vector(v)) }
+                UprightLandmark {
+                    symbol: symbol.into(),
+                    at: pose.apply(at),
+                    spread: spread.map(|v| pose.apply_to_vector(v)),
+                }
             };
             UprightTracing {
                 upright: pose,
-                spots: [("S", 0.0, 0.0), ("N", 68.0, -8.0), ("Me", 56.0, 110.0)].map(spot).into(),
+                landmarks: [("S", 0.0, 0.0), ("N", 68.0, -8.0), ("Me", 56.0, 110.0)].map(landmark).into(),
             }
         };
         let beyond = |_: &u32| {
-            let heads = [head(Affine::IDENTITY), head(Affine::similarity(1.0, 0.4))];
-            let chin = &Alignment::SellaNasion.movements(&heads).unwrap()[2];
+            let tracings = [tracing(Affine::IDENTITY), tracing(Affine::similarity(1.0, 0.4))];
+            let chin = &Alignment::SellaNasion.movements(&tracings).unwrap()[2];
             chin.from.distance(chin.to) > chin.reach(2.448)
         };
         let count = (0..2000).filter(beyond).count();

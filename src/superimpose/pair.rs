@@ -33,7 +33,7 @@ impl Default for Options {
 /// Two films that may be compared, and how their images match.
 pub struct Pair<'a> {
     visits: [&'a Visit; 2],
-    pub(super) heads: [UprightTracing; 2],
+    pub(super) tracings: [UprightTracing; 2],
     fits: Vec<(Base, Result<Fit, Mismatch>)>,
     options: Options,
 }
@@ -41,16 +41,16 @@ pub struct Pair<'a> {
 impl<'a> Pair<'a> {
     /// Refuses all that can be refused without the pixels.
     pub fn new(visits: [&'a Visit; 2], options: Options) -> Result<Self> {
-        Ok(Self { visits, heads: checks::check(visits, options)?, fits: Vec::new(), options })
+        Ok(Self { visits, tracings: checks::check(visits, options)?, fits: Vec::new(), options })
     }
 
     /// Matches the images of those `bases` whose landmarks both films have. Without the cranial base, no landmark is
     /// carried over.
     pub fn match_images(&mut self, films: [&Grey; 2], bases: &[Base], stop: Stop) -> Result<()> {
-        let heads = &self.heads;
-        let possible = bases.par_iter().filter(|&&base| heads.iter().all(|head| head.check(base).is_ok()));
+        let tracings = &self.tracings;
+        let possible = bases.par_iter().filter(|&&base| tracings.iter().all(|tracing| tracing.check(base).is_ok()));
         self.fits =
-            possible.map(|&base| Ok((base, structure::fit(base, films, heads, stop)?))).collect::<Result<_>>()?;
+            possible.map(|&base| Ok((base, structure::fit(base, films, tracings, stop)?))).collect::<Result<_>>()?;
         Ok(())
     }
 
@@ -60,11 +60,11 @@ impl<'a> Pair<'a> {
 
     /// From the later film's pixels to the earlier one's.
     pub(super) fn in_pixels(&self, to_before: &Affine) -> Affine {
-        self.heads[1].upright.then(to_before).then(&self.heads[0].upright.inverse())
+        self.tracings[1].upright.then(to_before).then(&self.tracings[0].upright.inverse())
     }
 
     pub fn compare(&self, analyses: &Analyses) -> Result<Superimposition> {
-        let Self { visits, heads, .. } = self;
+        let Self { visits, tracings, .. } = self;
         let Options { on, placed_sd_mm } = self.options;
         let fit = match (on, self.outcome(on)) {
             (Base::Sn, _) => None,
@@ -72,14 +72,14 @@ impl<'a> Pair<'a> {
             (_, None) => return Err(Error::internal("a structural superimposition needs its images matched")),
         };
         let alignment = fit.map_or(Alignment::SellaNasion, Alignment::Structure);
-        let to_before = alignment.to_before(heads)?;
-        let (horizontal, forward) = horizontal(&heads[0]);
+        let to_before = alignment.to_before(tracings)?;
+        let (horizontal, forward) = horizontal(&tracings[0]);
         let doubtful = |symbol: &str| visits.iter().any(|visit| visit.doubts(symbol));
         let describe = |movement: Movement| {
             let step = movement.to - movement.from;
             let uncertainty = movement.reach(Ellipse::SIGMAS);
             let [before, after] =
-                [movement.from, movement.to].map(|at| heads[0].upright.inverse().apply(at).rounded(2));
+                [movement.from, movement.to].map(|at| tracings[0].upright.inverse().apply(at).rounded(2));
             LandmarkMovement {
                 name: visits[0]
                     .detection
@@ -99,7 +99,8 @@ impl<'a> Pair<'a> {
             }
         };
         let cranial = self.fit(Base::CranialBase);
-        let is_carried = |symbol: &&str| cranial.is_some() && heads.iter().all(|head| head.at(symbol).is_some());
+        let is_carried =
+            |symbol: &&str| cranial.is_some() && tracings.iter().all(|tracing| tracing.at(symbol).is_some());
         Ok(Superimposition {
             on,
             transform: Transform {
@@ -109,7 +110,7 @@ impl<'a> Pair<'a> {
             fit: fit.map(FitQuality::from),
             horizontal,
             placed_sd_mm,
-            landmarks: alignment.movements(heads)?.into_iter().map(describe).collect(),
+            landmarks: alignment.movements(tracings)?.into_iter().map(describe).collect(),
             carried: CRANIAL.into_iter().filter(is_carried).map(Into::into).collect(),
             measurements: self.changes(analyses),
             warnings: [self.warnings(), self.warnings_of_film(0), self.warnings_of_film(1)].concat(),
@@ -125,7 +126,7 @@ impl<'a> Pair<'a> {
     pub(super) fn warnings(&self) -> Vec<WarningView> {
         let on = self.options.on;
         let unlike = matches!(self.outcome(Base::CranialBase), Some(Err(Mismatch::Unlike)));
-        let strangers = on == Base::Sn && unlike && !checks::alike(&self.heads);
+        let strangers = on == Base::Sn && unlike && !checks::alike(&self.tracings);
         checks::warnings(self.visits, on, self.fit(on), strangers)
     }
 
@@ -140,8 +141,8 @@ impl<'a> Pair<'a> {
 }
 
 /// The line along which a movement counts as forward, and a unit step along it.
-fn horizontal(head: &UprightTracing) -> (Horizontal, Point) {
-    match head.at("Po").zip(head.at("Or")).map(|(back, front)| front - back) {
+fn horizontal(tracing: &UprightTracing) -> (Horizontal, Point) {
+    match tracing.at("Po").zip(tracing.at("Or")).map(|(back, front)| front - back) {
         Some(along) if along.x > 0.0 => (Horizontal::Frankfort, along / along.length()),
         _ => (Horizontal::Film, Point::new(1.0, 0.0)),
     }

@@ -118,7 +118,8 @@ fn pair_name(first: usize, second: usize) -> String {
 fn placement(pair: &Pair, on: Base) -> Option<Placement> {
     let stand_in = || {
         let held = if on == Base::CranialBase { 0.0 } else { 1.0 };
-        let [before, after] = pair.heads.each_ref().map(|head| head.line(on).map(|line| axes(line, held)).ok());
+        let [before, after] =
+            pair.tracings.each_ref().map(|tracing| tracing.line(on).map(|line| axes(line, held)).ok());
         Some(after?.inverse().then(&before?))
     };
     let structural = pair.fit(on).map(|fit| fit.to_before);

@@ -9,11 +9,11 @@ use crate::geometry::{Affine, Point};
 pub struct UprightTracing {
     /// From the film's pixels.
     pub upright: Affine,
-    pub spots: Vec<Spot>,
+    pub landmarks: Vec<UprightLandmark>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Spot {
+pub struct UprightLandmark {
     pub symbol: String,
     pub at: Point,
     /// One standard deviation along each axis of its error.
@@ -25,7 +25,7 @@ const LINE_MM: RangeInclusive<f64> = 20.0..=130.0;
 
 impl UprightTracing {
     pub fn at(&self, symbol: &str) -> Option<Point> {
-        self.spots.iter().find(|spot| spot.symbol == symbol).map(|spot| spot.at)
+        self.landmarks.iter().find(|landmark| landmark.symbol == symbol).map(|landmark| landmark.at)
     }
 
     /// The places of [`Base::ends`].

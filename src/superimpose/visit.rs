@@ -1,4 +1,4 @@
-use super::{Spot, UprightTracing};
+use super::{UprightLandmark, UprightTracing};
 use crate::analysis::Frame;
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Affine, Covariance};
@@ -16,8 +16,8 @@ pub(super) const ORDER: [&str; 2] = ["earlier", "later"];
 
 /// The share of a point's variance that is new on each film. Repeat exposures show 0.1, and 0.35 for doubtful points.
 /// They are few, so these leave room.
-const FRESH: f64 = 0.14;
-const FRESH_DOUBTFUL: f64 = 0.4;
+const UNREPEATED: f64 = 0.14;
+const UNREPEATED_DOUBTFUL: f64 = 0.4;
 
 /// The lips and the chin's skin never rest in quite the same way twice.
 const MOBILE: [&str; 8] = ["Sn", "A'", "Ls", "Stms", "Stmi", "Li", "B'", "Pog'"];
@@ -41,9 +41,9 @@ impl Visit {
                     (None, _) => Covariance::round(placed_sd_mm).through(&to_pixels),
                     (Some(spread), None) => spread,
                     (Some(spread), Some(twin)) if landmark.is_doubtful() || twin.is_doubtful() => {
-                        spread * FRESH_DOUBTFUL
+                        spread * UNREPEATED_DOUBTFUL
                     }
-                    (Some(spread), Some(_)) => spread * FRESH,
+                    (Some(spread), Some(_)) => spread * UNREPEATED,
                 };
             let posture = if MOBILE.contains(&&*landmark.symbol) { MOBILE_SD_MM } else { 0.0 };
             landmark.ellipse95 = Some(Ellipse::of(spread + Covariance::round(posture).through(&to_pixels)));
@@ -51,7 +51,7 @@ impl Visit {
         detection
     }
 
-    pub(super) fn head(&self, other: &Self, placed_sd_mm: f64) -> Result<UprightTracing> {
+    pub(super) fn upright(&self, other: &Self, placed_sd_mm: f64) -> Result<UprightTracing> {
         if self.detection.image.spacing_mm.is_none() {
             let detail = "its pixel spacing is unknown, so a change of scale would look like growth: set its scale";
             return Err(Error::new(Code::SpacingRequired, detail));
@@ -65,14 +65,14 @@ impl Visit {
             return Err(Error::new(Code::NotComparable, "it has too few points to tell the face's side: place more"));
         };
         let one_sd = Affine::scaling(1.0 / Ellipse::SIGMAS, 1.0 / Ellipse::SIGMAS).then(&upright);
-        let spot = |landmark: FoundLandmark| Spot {
+        let landmark = |landmark: FoundLandmark| UprightLandmark {
             at: upright.apply(landmark.at()),
             spread: landmark.ellipse95.map(half_axes).unwrap_or_default().map(|axis| one_sd.apply_to_vector(axis)),
             symbol: landmark.symbol,
         };
         Ok(UprightTracing {
             upright,
-            spots: self.with_errors(other, placed_sd_mm).landmarks.into_iter().map(spot).collect(),
+            landmarks: self.with_errors(other, placed_sd_mm).landmarks.into_iter().map(landmark).collect(),
         })
     }
 }

@@ -23,7 +23,7 @@ impl Record {
                 let cause = format!("{symbol} is given twice: send each point once");
                 return Err(Error::new(Code::InvalidLandmarks, cause));
             }
-            let point = place.map(|at| self.vouched_point(&symbol, at).map_err(|error| error.about(&symbol)));
+            let point = place.map(|at| self.placed_point(&symbol, at).map_err(|error| error.about(&symbol)));
             if place.is_some() {
                 self.removed.remove(&symbol);
             } else if catalog::is_derived(&symbol) && self.point(&symbol).is_some() {
@@ -62,10 +62,10 @@ impl Record {
     }
 
     /// A model's point that stays where it is becomes confirmed, and a person's stays as it is.
-    fn vouched_point(&self, symbol: &str, at: Point) -> Result<RecordedPoint> {
+    fn placed_point(&self, symbol: &str, at: Point) -> Result<RecordedPoint> {
         let old = self.point(symbol);
         let (at, origin) = match old.filter(|old| old.at.distance(at) < UNMOVED_PX) {
-            Some(old) if !old.origin.is_vouched_for() => (old.at, Origin::Confirmed),
+            Some(old) if !old.origin.is_by_person() => (old.at, Origin::Confirmed),
             Some(old) => (old.at, old.origin),
             None => check_near(at, &self.image()).map(|()| (at, Origin::Placed))?,
         };

@@ -28,7 +28,7 @@ pub fn analyse(detection: Detection, analyses: &Analyses, patient: &Patient) -> 
 }
 
 fn analyse_for(detection: Detection, analyses: &Analyses, patient: &Patient, population: Option<&str>) -> Measured {
-    let subject = Subject { population: analyses.population_place(population), ..subject(&detection.image, patient) };
+    let subject = Subject { population: analyses.population_index(population), ..subject(&detection.image, patient) };
     let spacing = detection.image.spacing_mm;
     let findings = analyses.apply(traced_points(&detection), spacing, detection.image.aspect(), &subject);
     let influence = |symbol: &str| analyses.landmarks.find(symbol).map_or(0.0, |it| findings.influence[it.number - 1]);
@@ -57,7 +57,7 @@ pub(super) fn subject(image: &ImageInfo, patient: &Patient) -> Subject {
     Subject { sex: patient.sex, age: patient.age(), months, enlargement, ..Subject::default() }
 }
 
-/// The error, along each axis, of a point that a person vouches for. The two doctors of the Hamedan set differ by
+/// The error, along each axis, of a point that a person placed or confirmed. The two doctors of the Hamedan set differ by
 /// 1.45 mm on average, which two errors of this size would give.
 pub const HUMAN_SD_MM: f64 = 0.8;
 
@@ -68,7 +68,7 @@ pub struct Measured {
     /// The symbols of the doubtful landmarks. Those whose error moves a reading most come first.
     #[serde(default)]
     pub review_order: Vec<String>,
-    /// The error along each axis that each `sd` allows for a point that a person vouches for. Null for numbers that
+    /// The error along each axis that each `sd` allows for a point that a person placed, confirmed or imported. Null for numbers that
     /// were signed with sella 0.1.0, which allowed none.
     pub placed_sd_mm: Option<f64>,
     /// Each value once, the eight of ISBI first.
@@ -96,7 +96,7 @@ fn traced_points(detection: &Detection) -> impl Iterator<Item = (&str, TracedPoi
         at: landmark.at(),
         spread: match landmark.ellipse95 {
             Some(ellipse) => Some(half_axes(ellipse).map(|axis| axis / Ellipse::SIGMAS)),
-            None => human.filter(|_| landmark.origin.is_vouched_for()),
+            None => human.filter(|_| landmark.origin.is_by_person()),
         },
         doubtful: landmark.is_doubtful(),
     };

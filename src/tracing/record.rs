@@ -104,7 +104,7 @@ impl Record {
                 origin: point.origin,
                 radius95_px: point.radius95_px,
                 ellipse95: point.ellipse95,
-                review: point.review || outside || (all_doubtful && !point.origin.is_vouched_for()),
+                review: point.review || outside || (all_doubtful && !point.origin.is_by_person()),
                 outside,
             }
         };

@@ -124,7 +124,7 @@ pub struct FoundLandmark {
     pub x: f64,
     pub y: f64,
     pub origin: Origin,
-    /// The true point lies within this distance 95 times in 100. Null for a point that a person vouches for,
+    /// The true point lies within this distance 95 times in 100. Null for a point that a person placed, confirmed or imported,
     /// and for a method that gives no uncertainty.
     pub radius95_px: Option<f64>,
     pub ellipse95: Option<Ellipse>,
@@ -162,8 +162,8 @@ pub enum Origin {
 }
 
 impl Origin {
-    /// Whether a person stands behind the point.
-    pub fn is_vouched_for(self) -> bool {
+    /// Whether a person has placed, confirmed or imported the point.
+    pub fn is_by_person(self) -> bool {
         !matches!(self, Self::Found | Self::Derived)
     }
 }

@@ -158,7 +158,7 @@ impl Warning {
         WarningView::new(self.code(), self.to_string())
     }
 
-    /// While it holds, every point that no person has vouched for is marked for review.
+    /// While it holds, every point that is not a person's is marked for review.
     pub(super) fn doubts_every_point(&self) -> bool {
         matches!(self, Self::NoUncertainty | Self::LowResolution(_) | Self::WeakMatch | Self::Stretched)
     }

@@ -16,7 +16,7 @@ pub struct Formula {
 /// What a formula is built on.
 #[derive(Clone, Debug, Default)]
 pub struct Needs {
-    /// Places among the known landmarks, rising.
+    /// Indices among the known landmarks, rising.
     pub landmarks: Vec<usize>,
     /// The lines that a tracing of it shows.
     pub lines: Vec<Line>,

@@ -7,7 +7,7 @@ use crate::geometry::Point;
 use crate::landmarks::SCHEMATIC_HEAD;
 
 impl Formula {
-    /// `earlier` finds the measurements that the text may name, and `landmark` the place of a symbol among the known
+    /// `earlier` finds the measurements that the text may name, and `landmark` the index of a symbol among the known
     /// landmarks. The error is the cause, in words.
     pub fn parse<'a>(
         text: &'a str,

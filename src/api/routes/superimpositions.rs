@@ -78,7 +78,8 @@ async fn get_superimposition_png(
     Query(OverlayQuery { show }): Query<OverlayQuery>,
 ) -> Result<Response> {
     let job = caller.job(&app.store, &id).await?;
-    let png = draw(&app, &job, move |subject, films| overlay_png(&subject.result, subject.ends(), films, show));
+    let png =
+        draw(&app, &job, move |comparison, films| overlay_png(&comparison.result, comparison.ends(), films, show));
     download(&app, &caller, &job, "overlay.png", "image/png", png.await?).await
 }
 
@@ -95,8 +96,9 @@ async fn get_superimposition_svg(
     Query(OverlayQuery { show }): Query<OverlayQuery>,
 ) -> Result<Response> {
     let job = caller.job(&app.store, &id).await?;
-    let svg =
-        draw(&app, &job, move |subject, films| Ok(overlay_svg(&subject.result, subject.ends(), films, show)?.into()));
+    let svg = draw(&app, &job, move |comparison, films| {
+        Ok(overlay_svg(&comparison.result, comparison.ends(), films, show)?.into())
+    });
     download(&app, &caller, &job, "overlay.svg", "image/svg+xml", svg.await?).await
 }
 
@@ -112,11 +114,11 @@ async fn get_superimposition_tracings(
     Path(id): Path<String>,
 ) -> Result<Response> {
     let job = caller.job(&app.store, &id).await?;
-    let subject = superimposition::subject(&app, &job).await?;
-    if subject.layers.is_empty() {
+    let comparison = superimposition::comparison(&app, &job).await?;
+    if comparison.layers.is_empty() {
         return Err(Error::new(Code::Conflict, "this was made before films had outlines: superimpose them again"));
     }
-    let svg = app.drawing.run(move || Ok(tracings_svg(&subject.visits, &subject.layers))).await?;
+    let svg = app.drawing.run(move || Ok(tracings_svg(&comparison.visits, &comparison.layers))).await?;
     download(&app, &caller, &job, "tracings.svg", "image/svg+xml", svg.into()).await
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Layout, details, patient, twin};
+use super::{StoredJson, details, patient, stored_type};
 use crate::error::Result;
 use crate::geometry::Spacing;
 use crate::imaging::{FilmScales, SpacingTag};
@@ -29,11 +29,11 @@ struct Film {
     patient: Details,
 }
 
-impl Layout for Film {
+impl StoredJson for Film {
     const VERSION: i64 = 1;
 }
 
-twin!(struct Scales = FilmScales {
+stored_type!(struct Scales = FilmScales {
     calibrated: Option<Spacing>,
     ruler: Option<Spacing>,
     estimated: Option<Spacing>,
@@ -41,4 +41,4 @@ twin!(struct Scales = FilmScales {
     unspecified: Option<Spacing>,
     unreadable: Option<Tag> => option,
 });
-twin!(enum Tag = SpacingTag { Pixel, Imager, Scanned });
+stored_type!(enum Tag = SpacingTag { Pixel, Imager, Scanned });

@@ -56,7 +56,7 @@ pub fn time(milliseconds: i64) -> Timestamp {
 }
 
 /// The newest layout of some JSON.
-trait Layout: Serialize + DeserializeOwned {
+trait StoredJson: Serialize + DeserializeOwned {
     const VERSION: i64;
 
     fn write(&self) -> Result<Versioned> {
@@ -75,7 +75,7 @@ trait Layout: Serialize + DeserializeOwned {
 
 /// Declares a stored type with the fields or variants of a live one, and converts both ways. A change to the live
 /// type then fails to compile here, where it would otherwise change what is stored.
-macro_rules! twin {
+macro_rules! stored_type {
     (enum $name:ident = $live:path { $($variant:ident $(($value:ident: $kind:ty))?),* $(,)? }) => {
         #[derive(serde::Serialize, serde::Deserialize)]
         #[serde(rename_all = "snake_case")]
@@ -100,13 +100,13 @@ macro_rules! twin {
 
         impl From<$live> for $name {
             fn from(live: $live) -> Self {
-                Self { $($field: twin!(@convert live.$field $(, $each)?)),* }
+                Self { $($field: stored_type!(@convert live.$field $(, $each)?)),* }
             }
         }
 
         impl From<$name> for $live {
             fn from(stored: $name) -> Self {
-                Self { $($field: twin!(@convert stored.$field $(, $each)?)),* }
+                Self { $($field: stored_type!(@convert stored.$field $(, $each)?)),* }
             }
         }
     };
@@ -115,4 +115,4 @@ macro_rules! twin {
     (@convert $value:expr, option) => { $value.map(Into::into) };
     (@convert $value:expr, list) => { $value.into_iter().map(Into::into).collect() };
 }
-use twin;
+use stored_type;

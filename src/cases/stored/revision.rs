@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Layout, details, film, patient, twin};
+use super::{StoredJson, details, film, patient, stored_type};
 use crate::error::Result;
 use crate::geometry::{Point, Spacing};
 use crate::imaging::SpacingSource;
@@ -74,7 +74,7 @@ struct Contents {
     note: Option<String>,
 }
 
-impl Layout for Contents {
+impl StoredJson for Contents {
     const VERSION: i64 = 1;
 }
 
@@ -100,7 +100,7 @@ impl From<Outline> for outline::Outline {
     }
 }
 
-twin!(struct Landmark = tracing::RecordedPoint {
+stored_type!(struct Landmark = tracing::RecordedPoint {
     number: usize,
     symbol: String,
     name: String,
@@ -110,19 +110,19 @@ twin!(struct Landmark = tracing::RecordedPoint {
     ellipse95: Option<Ellipse> => option,
     review: bool,
 });
-twin!(enum Origin = tracing::Origin { Found, Confirmed, Placed, Imported, Derived });
-twin!(struct Ellipse = tracing::Ellipse { semi_major_px: f64, semi_minor_px: f64, angle_deg: f64 });
-twin!(enum Source = SpacingSource { Request, Dicom, Ruler, DicomDetector, DicomUnspecified });
+stored_type!(enum Origin = tracing::Origin { Found, Confirmed, Placed, Imported, Derived });
+stored_type!(struct Ellipse = tracing::Ellipse { semi_major_px: f64, semi_minor_px: f64, angle_deg: f64 });
+stored_type!(enum Source = SpacingSource { Request, Dicom, Ruler, DicomDetector, DicomUnspecified });
 
-twin!(struct Detector = tracing::DetectorNotes {
+stored_type!(struct Detector = tracing::DetectorNotes {
     model: Option<Model> => option,
     pose: Option<Pose> => option,
     head_aspect: Option<f64>,
     doubts: Vec<Doubt> => list,
 });
-twin!(struct Model = tracing::ModelInfo { name: String, version: String });
-twin!(struct Pose = tracing::Pose { mirrored: bool, quarter_turns: u8, tilt_deg: f64, negative: bool });
-twin!(enum Doubt = tracing::Doubt {
+stored_type!(struct Model = tracing::ModelInfo { name: String, version: String });
+stored_type!(struct Pose = tracing::Pose { mirrored: bool, quarter_turns: u8, tilt_deg: f64, negative: bool });
+stored_type!(enum Doubt = tracing::Doubt {
     Refused(cause: String),
     NoUncertainty,
     Disputed(labels: Vec<String>),

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Layout, twin};
+use super::{StoredJson, stored_type};
 use crate::analysis;
 use crate::error::Result;
 use crate::store::json::{Versioned, from_json};
@@ -62,12 +62,12 @@ struct Signed {
     isbi_classes: IndexMap<String, u8>,
 }
 
-impl Layout for Signed {
+impl StoredJson for Signed {
     const VERSION: i64 = 1;
 }
 
-twin!(struct Warning = WarningView { code: String, detail: String });
-twin!(struct Measurement = analysis::Measurement {
+stored_type!(struct Warning = WarningView { code: String, detail: String });
+stored_type!(struct Measurement = analysis::Measurement {
     id: String,
     name: String,
     value: Option<f64>,
@@ -82,8 +82,8 @@ twin!(struct Measurement = analysis::Measurement {
     missing: Vec<String>,
     note: Option<String>,
 });
-twin!(enum Unit = analysis::Unit { Deg, Mm, Ratio, Percent });
-twin!(struct Analysis = analysis::AnalysisResult {
+stored_type!(enum Unit = analysis::Unit { Deg, Mm, Ratio, Percent });
+stored_type!(struct Analysis = analysis::AnalysisResult {
     name: String,
     source: String,
     population: String,
@@ -94,7 +94,7 @@ twin!(struct Analysis = analysis::AnalysisResult {
     further_landmarks: Vec<String>,
     lines: Vec<[f64; 4]>,
 });
-twin!(struct Row = analysis::AnalysisRow {
+stored_type!(struct Row = analysis::AnalysisRow {
     id: String,
     name: String,
     norm: Option<f64>,
@@ -114,8 +114,8 @@ twin!(struct Row = analysis::AnalysisRow {
     borderline: bool,
     note: Option<String>,
 });
-twin!(enum Level = analysis::Level { Low, Normal, High });
-twin!(struct Finding = analysis::Finding {
+stored_type!(enum Level = analysis::Level { Low, Normal, High });
+stored_type!(struct Finding = analysis::Finding {
     topic: String,
     finding: String,
     based_on: Vec<String>,
@@ -123,5 +123,5 @@ twin!(struct Finding = analysis::Finding {
     certainty: Certainty => into,
     review: bool,
 });
-twin!(enum Certainty = analysis::Certainty { Clear, Borderline, Conflicting });
-twin!(struct Population = analysis::PopulationInfo { id: String, name: String });
+stored_type!(enum Certainty = analysis::Certainty { Clear, Borderline, Conflicting });
+stored_type!(struct Population = analysis::PopulationInfo { id: String, name: String });

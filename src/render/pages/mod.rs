@@ -36,7 +36,7 @@ pub struct Letterhead {
 }
 
 pub struct Report {
-    head: Letterhead,
+    letterhead: Letterhead,
     header: Markup,
     top: f64,
     pages: Vec<Vec<Markup>>,
@@ -46,16 +46,16 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(head: Letterhead) -> Self {
-        let (header, top) = header(&head);
-        Self { head, header, top, pages: vec![Vec::new()], y: top, width: WIDTH, bottom: BOTTOM }
+    pub fn new(letterhead: Letterhead) -> Self {
+        let (header, top) = header(&letterhead);
+        Self { letterhead, header, top, pages: vec![Vec::new()], y: top, width: WIDTH, bottom: BOTTOM }
     }
 
     /// The height and the drawing of what `fill` adds to a column of this width, which has no end.
-    pub fn draft(width: f64, fill: impl FnOnce(&mut Self)) -> (f64, Markup) {
-        let head = Letterhead::default();
+    pub fn column(width: f64, fill: impl FnOnce(&mut Self)) -> (f64, Markup) {
+        let letterhead = Letterhead::default();
         let pages = vec![Vec::new()];
-        let mut column = Self { head, header: html! {}, top: 0.0, pages, y: 0.0, width, bottom: f64::INFINITY };
+        let mut column = Self { letterhead, header: html! {}, top: 0.0, pages, y: 0.0, width, bottom: f64::INFINITY };
         fill(&mut column);
         (column.y, html! { @for block in column.pages.concat() { (block) } })
     }
@@ -112,7 +112,7 @@ impl Report {
     }
 
     pub fn finish(self) -> Result<Vec<u8>> {
-        let footer = text::fit(&self.head.footer, Style::SMALL.size, false, WIDTH - 60.0);
+        let footer = text::fit(&self.letterhead.footer, Style::SMALL.size, false, WIDTH - 60.0);
         let page = |(blocks, number): (&Vec<Markup>, usize)| {
             let body = html! {
                 g transform={ "translate(" (MARGIN) " 0)" } {
@@ -127,7 +127,7 @@ impl Report {
             };
             svg::document(PAGE[0], PAGE[1], body)
         };
-        pdf::from_svg(&self.head.title, self.pages.iter().zip(1..).map(page))
+        pdf::from_svg(&self.letterhead.title, self.pages.iter().zip(1..).map(page))
     }
 }
 
@@ -169,24 +169,24 @@ pub const HEADING: Style = Style { size: 10.5, bold: true, colour: ACCENT };
 const HEADING_HEIGHT: f64 = 25.0;
 
 /// The header, and where it ends. A long name wraps, since a cut one could be another patient's.
-fn header(head: &Letterhead) -> (Markup, f64) {
-    let (status, colour, by) = match &head.approval {
+fn header(letterhead: &Letterhead) -> (Markup, f64) {
+    let (status, colour, by) = match &letterhead.approval {
         Some(by) => ("APPROVED", "#1b6e3c", by.as_str()),
         None => ("DRAFT", RED, "Not approved by a clinician"),
     };
     let stamp_width = 140.0;
-    let (masthead, top) = masthead(head);
+    let (masthead, top) = masthead(letterhead);
     let room = WIDTH - stamp_width - 12.0;
-    let size = if text::width(&head.patient, 15.0, true) <= room { 15.0 } else { 10.5 };
+    let size = if text::width(&letterhead.patient, 15.0, true) <= room { 15.0 } else { 10.5 };
     let name_style = Style { size, bold: true, colour: INK };
-    let (name, details) = (name_style.wrap(&head.patient, room), Style::BODY.wrap(&head.details, room));
+    let (name, details) = (name_style.wrap(&letterhead.patient, room), Style::BODY.wrap(&letterhead.details, room));
     let by = Style::SMALL.wrap(by, stamp_width - 12.0);
     let details_top = top + 16.0 + name_style.leading() * name.len() as f64;
     let stamp_height = 27.0 + Style::SMALL.leading() * by.len() as f64;
     let end = (details_top + Style::BODY.leading() * details.len() as f64).max(top + stamp_height) + 7.0;
     let markup = html! {
         (masthead)
-        (Style { size: 9.0, ..HEADING }.lines(&[text::clean(&head.title).to_uppercase()], 0.0, top))
+        (Style { size: 9.0, ..HEADING }.lines(&[text::clean(&letterhead.title).to_uppercase()], 0.0, top))
         (name_style.lines(&name, 0.0, top + 14.0))
         (Style::BODY.lines(&details, 0.0, details_top))
         rect x=(WIDTH - stamp_width) y=(top) width=(stamp_width) height=(stamp_height) rx="3" fill="none"
@@ -201,19 +201,19 @@ fn header(head: &Letterhead) -> (Markup, f64) {
 }
 
 /// The practice's name and logo, and where the rest of the header starts.
-fn masthead(head: &Letterhead) -> (Markup, f64) {
+fn masthead(letterhead: &Letterhead) -> (Markup, f64) {
     const LOGO: [f64; 2] = [158.0, 36.0];
     let top = 24.0;
-    if head.practice.is_none() && head.logo.is_none() {
+    if letterhead.practice.is_none() && letterhead.logo.is_none() {
         return (html! {}, top + 10.0);
     }
     let style = Style { size: 12.0, ..HEADING };
-    let name = style.wrap(head.practice.as_deref().unwrap_or_default(), WIDTH - LOGO[0] - 12.0);
+    let name = style.wrap(letterhead.practice.as_deref().unwrap_or_default(), WIDTH - LOGO[0] - 12.0);
     let name_height = style.leading() * name.len() as f64;
-    let height = name_height.max(if head.logo.is_some() { LOGO[1] } else { 0.0 });
+    let height = name_height.max(if letterhead.logo.is_some() { LOGO[1] } else { 0.0 });
     let markup = html! {
         (style.lines(&name, 0.0, top + (height - name_height) / 2.0))
-        @if let Some(png) = &head.logo {
+        @if let Some(png) = &letterhead.logo {
             image x=(WIDTH - LOGO[0]) y=(top) width=(LOGO[0]) height=(LOGO[1]) preserveAspectRatio="xMaxYMid"
                 href={ "data:image/png;base64," (BASE64_STANDARD.encode(png)) } {}
         }

@@ -60,7 +60,7 @@ impl<'a> Figure<'a> {
             _ => "The size that the given spacing makes it.",
         };
         let advice = format!("{size} Print at 100%, not to fit the page, and check that the bar measures 50 mm.");
-        let (caption_height, caption) = Report::draft(WIDTH, |column| self.add_caption(column, &advice));
+        let (caption_height, caption) = Report::column(WIDTH, |column| self.add_caption(column, &advice));
         report.new_page();
         let size = Point::new(WIDTH, report.room() - caption_height - 1.0);
         report.block(size.y, self.markup(size, POINTS_PER_MM, 0.7, 50.0)?);

@@ -41,7 +41,7 @@ pub fn report_pdf(
         summary::add_note(report, details.note.as_deref());
         small_print(measured).iter().for_each(|words| report.paragraph(words, Style::SMALL));
     };
-    let room = report.room() - Report::draft(WIDTH, add_rest).0 - TABLE_MARGIN;
+    let room = report.room() - Report::column(WIDTH, add_rest).0 - TABLE_MARGIN;
     add_overview(&mut report, measured, &figure, room)?;
     add_rest(&mut report);
 
@@ -108,9 +108,9 @@ const GUTTER: f64 = 14.0;
 
 /// The tracing, with the summary beside it. It takes the `room` that the rest of the page leaves, within reason.
 fn add_overview(report: &mut Report, measured: &Measured, figure: &Figure, room: f64) -> Result<()> {
-    let (summary_height, findings) = Report::draft(SUMMARY_WIDTH, |column| summary::add_findings(column, measured));
+    let (summary_height, findings) = Report::column(SUMMARY_WIDTH, |column| summary::add_findings(column, measured));
     let width = if measured.summary.is_empty() { WIDTH } else { WIDTH - SUMMARY_WIDTH - GUTTER };
-    let (caption_height, caption) = Report::draft(width, |column| figure.add_caption(column, "Not to scale."));
+    let (caption_height, caption) = Report::column(width, |column| figure.add_caption(column, "Not to scale."));
     let [least, most] = FIGURE_HEIGHTS;
     let height = (room - caption_height).clamp(least, most).max((summary_height - caption_height).min(most));
     let drawing = html! {

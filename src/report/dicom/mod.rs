@@ -46,7 +46,7 @@ impl Document {
 
 /// One approval of a case.
 #[derive(Clone, Copy)]
-pub struct Issue {
+pub struct ApprovedRevision {
     pub revision: u32,
     pub at: Timestamp,
 }
@@ -56,9 +56,9 @@ pub struct Signed {
     pub case_id: String,
     pub clinic: Option<String>,
     pub by: String,
-    pub issue: Issue,
+    pub approved: ApprovedRevision,
     /// The case's earlier approvals.
-    pub replaces: Vec<Issue>,
+    pub replaces: Vec<ApprovedRevision>,
 }
 
 pub struct Object {
@@ -107,7 +107,7 @@ pub fn encapsulated_pdf(film: &DicomHeader, signed: &Signed, pdf: Vec<u8>) -> Ob
 impl Signed {
     /// Adds the attributes that both documents have.
     fn object(&self, document: Document, film: &DicomHeader, own: impl IntoIterator<Item = Attribute>) -> Object {
-        let instance_uid = self.instance_uid(document, self.issue);
+        let instance_uid = self.instance_uid(document, self.approved);
         let shared = [
             text(tags::SPECIFIC_CHARACTER_SET, "ISO_IR 192"),
             text(tags::SOP_CLASS_UID, document.class_uid()),
@@ -129,10 +129,10 @@ impl Signed {
 
     /// Every earlier approval is named, since any of them may have reached the archive.
     fn predecessors(&self, document: Document, film: &DicomHeader) -> Option<Attribute> {
-        let replaced = |&issue: &Issue| {
+        let replaced = |&approved: &ApprovedRevision| {
             item([
                 text(tags::REFERENCED_SOP_CLASS_UID, document.class_uid()),
-                text(tags::REFERENCED_SOP_INSTANCE_UID, &self.instance_uid(document, issue)),
+                text(tags::REFERENCED_SOP_INSTANCE_UID, &self.instance_uid(document, approved)),
                 code(tags::PURPOSE_OF_REFERENCE_CODE_SEQUENCE, ["121360", "DCM", "Replaced report"]),
             ])
         };
@@ -141,7 +141,7 @@ impl Signed {
     }
 
     /// The time counts too, since a revision's number can come again after a backup has been restored.
-    fn instance_uid(&self, document: Document, Issue { revision, at }: Issue) -> String {
+    fn instance_uid(&self, document: Document, ApprovedRevision { revision, at }: ApprovedRevision) -> String {
         self.uid(&format!("{} {revision} {}", document.file_name(), at.as_millisecond()))
     }
 
@@ -155,7 +155,7 @@ impl Signed {
 
     /// Of the approval. DICOM's times are local, as the film's are.
     fn time(&self, format: &str) -> String {
-        self.issue.at.to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
+        self.approved.at.to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
     }
 }
 

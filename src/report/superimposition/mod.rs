@@ -19,7 +19,7 @@ use crate::superimpose::{Horizontal, LandmarkMovement, Layer, MeasurementChange,
 use crate::tracing::{Approval, Patient};
 
 /// A superimposition, with the films' tracings in order of time.
-pub struct Subject {
+pub struct Comparison {
     /// After [`Superimposition::add_texts`].
     pub result: Superimposition,
     /// Empty for one that 0.1.0 made.
@@ -30,7 +30,7 @@ pub struct Subject {
     pub practice: Practice,
 }
 
-impl Subject {
+impl Comparison {
     /// The two that `result` compares.
     pub fn ends(&self) -> [&Visit; 2] {
         [&self.visits[0], &self.visits[self.visits.len() - 1]]
@@ -38,8 +38,8 @@ impl Subject {
 }
 
 /// `films` are the first and the last.
-pub fn report_pdf(subject: &Subject, films: [&Grey; 2]) -> Result<Vec<u8>> {
-    let Subject { result, layers, visits, details, approval, practice } = subject;
+pub fn report_pdf(comparison: &Comparison, films: [&Grey; 2]) -> Result<Vec<u8>> {
+    let Comparison { result, layers, visits, details, approval, practice } = comparison;
     let undated = |visit: &Visit| Patient { taken_at: None, ..visit.patient.clone() };
     let patient = visits.iter().map(undated).try_fold(Patient::default(), |earlier, later| later.or(earlier))?;
     let own = ReportDetails { approval: approval.clone(), practice: practice.clone(), ..ReportDetails::default() };
@@ -59,7 +59,7 @@ pub fn report_pdf(subject: &Subject, films: [&Grey; 2]) -> Result<Vec<u8>> {
         report.fact(&label, &describe(visit, details), INK);
     }
     report.fact("Aligned", &alignment(result), INK);
-    add_picture(&mut report, &Picture::new(result, subject.ends(), films, Show::Both))?;
+    add_picture(&mut report, &Picture::new(result, comparison.ends(), films, Show::Both))?;
 
     let rows = result.landmarks.iter().map(movement).collect();
     let notes = vec![directions(result).into()];

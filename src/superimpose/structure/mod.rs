@@ -68,14 +68,14 @@ impl Mismatch {
 
 /// The same whichever film is called the earlier. The region is cut from the film on which it is smaller, and so lies
 /// within both bones; if that gives no fit, from the other.
-pub fn fit(base: Base, films: [&Grey; 2], heads: &[UprightTracing; 2], stop: Stop) -> Result<Result<Fit, Mismatch>> {
-    let [first, second] = [heads[0].line(base)?, heads[1].line(base)?].map(|[back, front]| back.distance(front));
+pub fn fit(base: Base, films: [&Grey; 2], tracings: &[UprightTracing; 2], stop: Stop) -> Result<Result<Fit, Mismatch>> {
+    let [first, second] = [tracings[0].line(base)?, tracings[1].line(base)?].map(|[back, front]| back.distance(front));
     let order = first.total_cmp(&second).then_with(|| films[0].pixels().cmp(films[1].pixels()));
     let cut_from = |later: bool| {
         if !later {
-            return one_way(base, films, heads.each_ref(), stop);
+            return one_way(base, films, tracings.each_ref(), stop);
         }
-        Ok(match one_way(base, [films[1], films[0]], [&heads[1], &heads[0]], stop)? {
+        Ok(match one_way(base, [films[1], films[0]], [&tracings[1], &tracings[0]], stop)? {
             Ok(fit) => {
                 let variants = fit.variants.map(|variant| variant.inverse());
                 Ok(Fit { to_before: fit.to_before.inverse(), variants, scale: 1.0 / fit.scale, ..fit })
@@ -92,8 +92,8 @@ pub fn fit(base: Base, films: [&Grey; 2], heads: &[UprightTracing; 2], stop: Sto
     }
 }
 
-fn one_way(base: Base, films: [&Grey; 2], heads: [&UprightTracing; 2], stop: Stop) -> Result<Result<Fit, Mismatch>> {
-    let strips = Strips::cut(base, films, heads)?;
+fn one_way(base: Base, films: [&Grey; 2], tracings: [&UprightTracing; 2], stop: Stop) -> Result<Result<Fit, Mismatch>> {
+    let strips = Strips::cut(base, films, tracings)?;
     let Some(Match { best, finer, others }) = best_match(&strips, stop)? else { return Ok(Err(Mismatch::Unlike)) };
     if others.iter().any(|other| other.rivals(&best)) {
         return Ok(Err(Mismatch::TwoWays));

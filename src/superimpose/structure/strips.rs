@@ -11,7 +11,7 @@ use crate::superimpose::{Base, UprightTracing};
 /// Each has its own frame: millimetres from the middle of the base's line, with x along it. Were the landmarks exact,
 /// the two would already be aligned.
 pub struct Strips {
-    /// From those frames to the heads'.
+    /// From those frames to the tracings'.
     pub axes: [Affine; 2],
     /// Each with the transform from its pixels to its frame.
     planes: [(Plane, Affine); 2],
@@ -24,8 +24,8 @@ const PIXEL_MM: f64 = 0.2;
 const MARGINS_MM: [f64; 2] = [8.0, 20.0];
 
 impl Strips {
-    pub fn cut(base: Base, films: [&Grey; 2], heads: [&UprightTracing; 2]) -> Result<Self> {
-        let lines = [heads[0].line(base)?, heads[1].line(base)?];
+    pub fn cut(base: Base, films: [&Grey; 2], tracings: [&UprightTracing; 2]) -> Result<Self> {
+        let lines = [tracings[0].line(base)?, tracings[1].line(base)?];
         let axes = lines.map(|line| axes(line, 0.5));
         let outline = base.outline(lines[0].map(|end| axes[0].inverse().apply(end)));
         let [low, high] = Point::bounds(outline.iter().copied()).unwrap_or_default();
@@ -33,7 +33,7 @@ impl Strips {
             let margin = Point::new(1.0, 1.0) * MARGINS_MM[film];
             let size = (high - low + margin * 2.0) / PIXEL_MM;
             let to_frame = Affine::scaling(PIXEL_MM, PIXEL_MM).taking(Point::default(), low - margin);
-            let to_film = to_frame.then(&axes[film]).then(&heads[film].upright.inverse());
+            let to_film = to_frame.then(&axes[film]).then(&tracings[film].upright.inverse());
             (Plane::cut(films[film], &to_film, size.x as usize, size.y as usize), to_frame)
         });
         Ok(Self { axes, planes, outline })

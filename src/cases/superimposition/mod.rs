@@ -1,24 +1,25 @@
 //! Superimposition jobs: one revision each of two to six detections in, and out what changed. They have no files of their own.
 
+mod approval;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use utoipa::ToSchema;
 
+pub use self::approval::{approve, withdraw_approval};
 use super::Case;
-use crate::auth;
 use crate::correspond::Stop;
 use crate::error::{Code, Error, Result};
 use crate::imaging::{self, Grey};
 use crate::queue::drawing::{inputs_of, stored, with_inputs};
 use crate::queue::{Context, Kind, StopFlag};
 use crate::report::ReportDetails;
-use crate::report::superimposition::Subject;
-use crate::store::events::{Actor, EventType, NewEvent};
+use crate::report::superimposition::Comparison;
 use crate::store::inputs::Input;
 use crate::store::jobs::{self, Job};
 use crate::store::json::from_json;
-use crate::store::{Connection, cases, now, practices, superimpositions};
+use crate::store::{Connection, cases, practices, superimpositions};
 use crate::superimpose::{self, Layer, Series, Stage, Superimposition, Visit};
 use crate::tracing::{Approval, WarningView};
 
@@ -129,11 +130,11 @@ impl Kind for Superimpose {
 }
 
 /// A finished job's result, with the tracings that it was made from.
-pub async fn subject(context: &Context, job: &Job) -> Result<Subject> {
+pub async fn comparison(context: &Context, job: &Job) -> Result<Comparison> {
     let Output { result, films, approval, .. } = output(context, job).await?;
     let (visits, details) = load(context, &sources(job)?).await?;
     let practice = practices::get(&context.store, job.owner.as_deref()).await?.into();
-    Ok(Subject {
+    Ok(Comparison {
         result,
         layers: films.into_iter().map(|film| film.layer).collect(),
         visits,
@@ -143,15 +144,15 @@ pub async fn subject(context: &Context, job: &Job) -> Result<Subject> {
     })
 }
 
-/// Hands the [`subject`], and the first and the last film, to `work` on the threads that draw.
+/// Hands the [`comparison`], and the first and the last film, to `work` on the threads that draw.
 pub async fn draw(
     context: &Context,
     job: &Job,
-    work: impl FnOnce(&Subject, [&Grey; 2]) -> Result<Vec<u8>> + Send + 'static,
+    work: impl FnOnce(&Comparison, [&Grey; 2]) -> Result<Vec<u8>> + Send + 'static,
 ) -> Result<Vec<u8>> {
-    let subject = subject(context, job).await?;
+    let comparison = comparison(context, job).await?;
     let sources = sources(job)?;
-    let draw = move |files: &[Input]| decode(files, 2).and_then(|films| work(&subject, [&films[0], &films[1]]));
+    let draw = move |files: &[Input]| decode(files, 2).and_then(|films| work(&comparison, [&films[0], &films[1]]));
     with_inputs(context, &[&sources[0].id, &sources[sources.len() - 1].id], draw).await
 }
 
@@ -162,45 +163,6 @@ pub async fn detections(context: &Context, job: &Job) -> Result<Vec<Job>> {
         films.push(jobs::get(&context.store, &source.id).await?);
     }
     Ok(films)
-}
-
-/// Signs the result as it is stored. Sending the same name again changes nothing.
-pub async fn approve(context: &Context, job: &Job, by: Option<&str>, actor: &Actor) -> Result<()> {
-    let by = auth::signer(actor, by)?;
-    if output(context, job).await?.result.warnings.iter().any(|warning| warning.code == OUTDATED) {
-        return Err(Error::new(
-            Code::Conflict,
-            "a film has been changed since this was made: superimpose the films again",
-        ));
-    }
-    let films = detections(context, job).await?;
-    let mut db = context.store.write().await?;
-    if superimpositions::approve(&mut db, &job.id, &by, now(), actor.key.as_deref()).await? {
-        log(&mut db, EventType::SuperimpositionApproved, job, &films, actor).await?;
-    }
-    db.commit().await?;
-    match superimpositions::approval(&context.store, &job.id).await? {
-        Some((signer, _)) if signer != by => Err(Error::new(Code::Conflict, "someone else has approved this already")),
-        _ => Ok(()),
-    }
-}
-
-pub async fn withdraw_approval(context: &Context, job: &Job, actor: &Actor) -> Result<()> {
-    output(context, job).await?;
-    let films = detections(context, job).await?;
-    let mut db = context.store.write().await?;
-    if superimpositions::withdraw_approval(&mut db, &job.id).await? {
-        log(&mut db, EventType::SuperimpositionWithdrawn, job, &films, actor).await?;
-    }
-    Ok(db.commit().await?)
-}
-
-/// The audit log is kept by case, so each of the job's `films` gets the event, with the revision that was compared.
-async fn log(db: &mut Connection, event: EventType, job: &Job, films: &[Job], actor: &Actor) -> Result<()> {
-    for (film, source) in films.iter().zip(sources(job)?) {
-        NewEvent::new(event, film, actor).of_revision(source.revision).insert(db).await?;
-    }
-    Ok(())
 }
 
 const OUTDATED: &str = "outdated";
