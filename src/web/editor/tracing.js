@@ -23,7 +23,7 @@ export function drawTracing(view, { landmarks, outlines, lines, chosen, outline,
     return svg("line", { class: kind, x1: from.x, y1: from.y, x2: to.x, y2: to.y });
   };
   const places = landmarks.map(view.toStage);
-  const labels = labelOffsets(places);
+  const labels = placeLabels(places);
   const marks = landmarks.map((landmark, index) =>
     svg(
       "g",
@@ -33,7 +33,7 @@ export function drawTracing(view, { landmarks, outlines, lines, chosen, outline,
       },
       svg("circle", { class: "halo", r: 11, "data-symbol": landmark.symbol }),
       svg("path", { class: "mark", d: SHAPES[kind(landmark)] }),
-      (labels[index].isClear || landmark.symbol === chosen || landmark.review) && svg("text", { ...labels[index].offset }, landmark.symbol),
+      ...(labels[index].isClear || landmark.symbol === chosen || landmark.review ? label(landmark.symbol, labels[index]) : []),
     ),
   );
   patch(
@@ -62,23 +62,44 @@ function spread(landmark) {
   return svg("ellipse", { class: `spread ${kind(landmark)}`, rx, ry, transform });
 }
 
-const OFFSETS = [[22, -12], [24, 8], [-22, -12], [-22, 12], [0, 21], [0, -21]].map(([x, y]) => ({ x, y }));
+/** @type {(symbol: string, place: {offset: Point, isAmbiguous: boolean}) => SVGElement[]} */
+function label(symbol, { offset, isAmbiguous }) {
+  const { x, y } = offset;
+  // The line runs from the mark's edge to the text's, whose letters are about 8 by 13 pixels.
+  const start = 5 / Math.hypot(x, y);
+  const end = Math.max(1 - Math.min((4 * symbol.length + 1) / Math.abs(x), 7 / Math.abs(y)), start);
+  return [svg("path", { class: "leader", d: isAmbiguous ? `M${x * start} ${y * start}L${x * end} ${y * end}` : "" }), svg("text", { x, y }, symbol)];
+}
+
+const [NEAR, FAR] = [
+  [[22, -12], [24, 8], [-22, -12], [-22, 12], [0, 21], [0, -21]],
+  [[50, -8], [52, 10], [44, 26], [-50, -8], [-44, 26]],
+].map((offsets) => offsets.map(([x, y]) => ({ x, y })));
 
 /**
- * Each label takes the first of its places that is clear of the points and the earlier labels, or else the clearest.
- * On a small screen some find no room, and wait for a closer zoom.
+ * Each label takes the first of its near places that is clear of the points and the earlier labels, or else the clearest.
+ * If even that is crowded it may go further out. On a small screen some find no room, and wait for a closer zoom.
+ * One that lies about as near to another point as to its own is ambiguous, and gets a line to its own.
  * @param {Point[]} places
  */
-function labelOffsets(places) {
+function placeLabels(places) {
   const taken = [...places];
   return places.map((place) => {
-    const near = taken.filter((at) => at !== place && Math.abs(at.x - place.x) < 52 && Math.abs(at.y - place.y) < 52);
-    /** @param {Point} offset */
-    const room = (offset) => Math.min(26, ...near.map((at) => distance(at, plus(place, offset))));
-    const rooms = OFFSETS.map(room);
-    const best = OFFSETS[rooms.indexOf(Math.max(...rooms))];
-    const isClear = Math.max(...rooms) >= 17;
-    if (isClear) taken.push(plus(place, best));
-    return { offset: best, isClear };
+    /** @param {Point} at */
+    const isNeighbour = (at) => at !== place && Math.abs(at.x - place.x) < 80 && Math.abs(at.y - place.y) < 80;
+    const obstacles = taken.filter(isNeighbour);
+    /** @param {Point[]} offsets */
+    const clearest = (offsets) => {
+      const rooms = offsets.map((offset) => Math.min(26, ...obstacles.map((at) => distance(at, plus(place, offset)))));
+      return { offset: offsets[rooms.indexOf(Math.max(...rooms))], room: Math.max(...rooms) };
+    };
+    const near = clearest(NEAR);
+    const far = near.room < 20 && clearest(FAR);
+    const { offset, room } = far && far.room > 24 ? far : near;
+    const centre = plus(place, offset);
+    const isClear = room >= 17;
+    if (isClear) taken.push(centre);
+    const isAmbiguous = places.some((at) => isNeighbour(at) && distance(at, centre) < 1.15 * distance(place, centre));
+    return { offset, isClear, isAmbiguous };
   });
 }
