@@ -248,7 +248,7 @@ fn speed(films: &[PublicFilm]) {
             let ms = median((0..rounds).map(|_| timed(|| assert_eq!(work(), 200)).1).collect());
             println!("| {name} | {:.1} | {ms:.0} | {:.0} |", pair[0].film.pixels().len() as f64 / 1e6, target * times);
         };
-        let [before, after] = [0, 1].map(|film| {
+        let [before, after, between @ ..] = [0, 1, 1, 1, 1, 1].map(|film| {
             let form = Form::new().file("image", "film.jpg", &files[film]);
             let form = form.text("spacing_mm", &pair[film].spacing.x().to_string());
             server.post("/v1/detections?wait=60", &form).json(200)["id"].take()
@@ -266,6 +266,11 @@ fn speed(films: &[PublicFilm]) {
         {
             time(&format!("Its {file}"), target, &|| get(&job, file));
         }
+        let six = json!({"before": before, "between": between, "after": after});
+        let start = || server.json("POST", "/v1/superimpositions?wait=60", &six);
+        time("Superimposing six films", 1000.0, &|| start().status);
+        let job = start().json(200);
+        time("Their report.pdf", 300.0, &|| get(&job, "report.pdf"));
         let form = Form::new().file("reference_image", "a.jpg", &files[0]).file("moving_image", "b.jpg", &files[1]);
         let start = || server.post("/v1/correspondences?wait=60", &form);
         time("Matching the same films", 300.0, &|| start().status);
