@@ -32,7 +32,9 @@ pub(super) async fn report_of(context: &Context, job: &Job, case: Case, mut layo
         known_landmarks: context.analyses.landmarks.all().to_vec(),
     };
     match needs_film {
-        true => with_film(context, job, move |film| report_pdf(&measured, Some(film.grey()), &patient, &details)).await,
+        true => {
+            with_film(context, job, move |film| report_pdf(&measured, Some(&film.pyramid), &patient, &details)).await
+        }
         false => context.drawing.run(move || report_pdf(&measured, None, &patient, &details)).await,
     }
 }

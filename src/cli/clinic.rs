@@ -7,7 +7,7 @@ use super::write_file;
 use crate::analysis::Analyses;
 use crate::error::{Code, Error, Result};
 use crate::geometry::Spacing;
-use crate::imaging::Grey;
+use crate::imaging::Pyramid;
 use crate::landmarks::{Spacings, file_bytes};
 use crate::report::{self, Layout, Practice, ReportDetails};
 use crate::tracing::{FilmDetails, GivenDetails, Measured, Patient, Record};
@@ -169,7 +169,7 @@ impl ClinicArgs {
         stem: &str,
         name: &str,
         result: &Measured,
-        film: Option<&Grey>,
+        film: Option<&Pyramid>,
         record: &Record,
         analyses: &Analyses,
     ) -> Result<()> {

@@ -152,11 +152,11 @@ impl Args {
         if let Some(folder) = &self.score_maps {
             let points = model.contents.labels.iter().filter_map(|label| record.point(label));
             let tiles = points.zip(&maps).map(|(point, map)| (&*point.symbol, map, point.at));
-            write_file(&folder.join(format!("{stem}-scores.png")), score_maps::sheet(film.grey(), tiles)?)?;
+            write_file(&folder.join(format!("{stem}-scores.png")), score_maps::png(&film.pyramid, tiles)?)?;
         }
         self.clinic.complete(&mut record, given.population.as_deref(), analyses)?;
         let result = record.measure(analyses);
-        self.clinic.write(stem, &path.to_string_lossy(), &result, Some(film.grey()), &record, analyses)?;
+        self.clinic.write(stem, &path.to_string_lossy(), &result, Some(&film.pyramid), &record, analyses)?;
         Ok(Found { result, patient: record.patient, nominal_pixel_mm: film.nominal_pixel_mm })
     }
 }

@@ -69,9 +69,9 @@ pub fn run(args: Args) -> Result<()> {
             let mut record = Record::import(Imported { labels: &set.labels, tracing }, traced, *spacing, details)?;
             args.clinic.complete(&mut record, population.as_deref(), &analyses)?;
             let measured = record.measure(&analyses);
-            let grey = film.as_ref().map(|film| film.grey());
+            let pyramid = film.as_ref().map(|film| &film.pyramid);
             args.clinic
-                .write(&stems[index], &tracing.name, &measured, grey, &record, &analyses)
+                .write(&stems[index], &tracing.name, &measured, pyramid, &record, &analyses)
                 .map(|()| (measured, record.patient))
         };
         let outcome: Result<_> = work();

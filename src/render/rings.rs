@@ -7,7 +7,7 @@ use super::svg::{self, short};
 use super::{film, text};
 use crate::error::Result;
 use crate::geometry::{Point, Spacing};
-use crate::imaging::Grey;
+use crate::imaging::Pyramid;
 
 pub struct Rings<'a> {
     pub title: String,
@@ -33,15 +33,13 @@ const MARGIN_MM: f64 = 16.0;
 
 impl Rings<'_> {
     /// Shows the part of the film about the points, with square millimetres.
-    pub fn svg(&self, film: &Grey) -> Result<String> {
+    pub fn svg(&self, film: &Pyramid) -> Result<String> {
         let (mm_x, mm_y) = (self.spacing.x(), self.spacing.y());
         // A found point far off the film must not shrink the film to a dot.
-        let on_film = |p: Point| Point::new(p.x.clamp(0.0, film.width() as f64), p.y.clamp(0.0, film.height() as f64));
-        let points = || self.pairs.iter().flat_map(|pair| [Some(pair.truth), pair.found.map(on_film)]).flatten();
-        let corner = |pick: fn(f64, f64) -> f64| {
-            points().reduce(|a, b| Point::new(pick(a.x, b.x), pick(a.y, b.y))).unwrap_or_default()
-        };
-        let (low, high) = (corner(f64::min), corner(f64::max));
+        let [width, height] = film.size().map(|side| side as f64);
+        let on_film = |p: Point| Point::new(p.x.clamp(0.0, width), p.y.clamp(0.0, height));
+        let points = self.pairs.iter().flat_map(|pair| [Some(pair.truth), pair.found.map(on_film)]).flatten();
+        let [low, high] = Point::bounds(points).unwrap_or_default();
         let side_mm = ((high.x - low.x) * mm_x).max((high.y - low.y) * mm_y) + 2.0 * MARGIN_MM;
         let centre = (low + high) / 2.0;
         let half = Point::new(side_mm / mm_x, side_mm / mm_y) / 2.0;

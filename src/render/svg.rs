@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, LazyLock};
 
-use image::RgbImage;
 use maud::{Markup, html};
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg;
@@ -23,20 +22,63 @@ pub fn document(width: f64, height: f64, body: Markup) -> String {
 
 /// Draws on white, at `scale` pixels to the unit.
 pub fn to_png(svg: &str, scale: f32) -> Result<Vec<u8>> {
-    let tree = parse(svg)?;
-    let size = tree.size().to_int_size().scale_by(scale).ok_or_else(no_area)?;
-    draw(&tree, [size.width(), size.height()], |_, row| row.fill([255; 3]))
+    Raster::of(svg, scale)?.png_over(|_, row| row.fill([255; 3]))
 }
 
-/// Draws on a film, stretching the picture to cover it.
+/// Draws on a film of the picture's size.
 pub fn to_png_over(svg: &str, film: &Grey) -> Result<Vec<u8>> {
-    draw(&parse(svg)?, [film.width() as u32, film.height() as u32], |y, row| paint_grey(film.row(y), row))
+    Raster::of(svg, 1.0)?.png_over(|y, row| paint_grey(film.row(y), row))
 }
 
-/// As [`to_png_over`], on a colour picture.
-pub fn to_png_over_colour(svg: &str, picture: &RgbImage) -> Result<Vec<u8>> {
-    let pixels = picture.as_raw().as_chunks().0;
-    draw(&parse(svg)?, picture.dimensions().into(), |y, row| row.copy_from_slice(&pixels[y * row.len()..][..row.len()]))
+/// A picture as pixels on a clear ground.
+pub struct Raster {
+    size: [usize; 2],
+    /// The box about all that is drawn, which on a film is a small part of the picture.
+    drawn: Pixmap,
+    corner: [usize; 2],
+}
+
+impl Raster {
+    pub fn of(svg: &str, scale: f32) -> Result<Self> {
+        let no_area = || Error::internal("the picture has no area");
+        let tree = parse(svg)?;
+        let size = tree.size().to_int_size().scale_by(scale).ok_or_else(no_area)?;
+        let bounds = tree.root().abs_layer_bounding_box();
+        let span = |from: f32, to: f32, side: u32| {
+            let start = ((from * scale - 2.0) as u32).min(side - 1);
+            start..((to * scale + 3.0) as u32).clamp(start + 1, side)
+        };
+        let xs = span(bounds.left(), bounds.right(), size.width());
+        let ys = span(bounds.top(), bounds.bottom(), size.height());
+        let mut drawn = Pixmap::new(xs.end - xs.start, ys.end - ys.start).ok_or_else(no_area)?;
+        let to_drawn = Transform::from_scale(scale, scale).post_translate(-(xs.start as f32), -(ys.start as f32));
+        resvg::render(&tree, to_drawn, &mut drawn.as_mut());
+        let size = [size.width() as usize, size.height() as usize];
+        Ok(Self { size, drawn, corner: [xs.start as usize, ys.start as usize] })
+    }
+
+    /// `backdrop` fills the row of a given number.
+    pub fn png_over(&self, backdrop: impl Fn(usize, &mut [[u8; 3]]) + Sync) -> Result<Vec<u8>> {
+        encode_colour_png(self.size, |y, row| {
+            backdrop(y, row);
+            self.lay_on(y, row);
+        })
+    }
+
+    fn lay_on(&self, y: usize, row: &mut [[u8; 3]]) {
+        const CLEAR: [[u8; 4]; 16] = [[0; 4]; 16];
+        let [left, top] = self.corner;
+        let mut rows = self.drawn.data().as_chunks::<4>().0.chunks_exact(self.drawn.width() as usize);
+        let Some(marks) = y.checked_sub(top).and_then(|index| rows.nth(index)) else { return };
+        let runs = row[left..].chunks_mut(CLEAR.len()).zip(marks.chunks(CLEAR.len()));
+        for (pixels, marks) in runs.filter(|(_, marks)| *marks != CLEAR) {
+            for (pixel, mark) in pixels.iter_mut().zip(marks) {
+                // The marks' colours are already multiplied by their alpha.
+                let through = |value: u8| ((u16::from(value) * u16::from(255 - mark[3]) + 127) / 255) as u8;
+                *pixel = [0, 1, 2].map(|part| mark[part].saturating_add(through(pixel[part])));
+            }
+        }
+    }
 }
 
 pub fn paint_grey(greys: &[u8], row: &mut [[u8; 3]]) {
@@ -62,26 +104,4 @@ pub(super) fn parse(svg: &str) -> Result<usvg::Tree> {
     let mut options = usvg::Options { fontdb: FONTS.clone(), ..Default::default() };
     options.image_href_resolver.resolve_string = Box::new(|_, _| None);
     usvg::Tree::from_str(svg, &options).map_err(Error::internal)
-}
-
-/// The marks are drawn on a clear sheet, which takes memory only where they touch it, and laid on each row of the backdrop.
-fn draw(tree: &usvg::Tree, size: [u32; 2], backdrop: impl Fn(usize, &mut [[u8; 3]]) + Sync) -> Result<Vec<u8>> {
-    const CLEAR: [[u8; 4]; 32] = [[0; 4]; 32];
-    let mut sheet = Pixmap::new(size[0], size[1]).ok_or_else(no_area)?;
-    let (x, y) = (size[0] as f32 / tree.size().width(), size[1] as f32 / tree.size().height());
-    resvg::render(tree, Transform::from_scale(x, y), &mut sheet.as_mut());
-    encode_colour_png(size.map(|side| side as usize), |y, row| {
-        backdrop(y, row);
-        let marks = &sheet.data().as_chunks::<4>().0[y * row.len()..][..row.len()];
-        let runs = row.chunks_mut(CLEAR.len()).zip(marks.chunks(CLEAR.len())).filter(|(_, marks)| *marks != CLEAR);
-        for (pixel, mark) in runs.flat_map(|(pixels, marks)| pixels.iter_mut().zip(marks)) {
-            // The sheet's colours are already multiplied by their alpha.
-            let through = |value: u8| ((u16::from(value) * u16::from(255 - mark[3]) + 127) / 255) as u8;
-            *pixel = [0, 1, 2].map(|part| mark[part].saturating_add(through(pixel[part])));
-        }
-    })
-}
-
-fn no_area() -> Error {
-    Error::internal("the picture has no area")
 }

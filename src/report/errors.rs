@@ -22,5 +22,5 @@ pub fn errors_png(comparison: &Comparison, score: &Score, row: usize, film: &[u8
         limits_mm: comparison.options().limits_mm.mm(),
         spacing: comparison.truth().spacings()[row],
     };
-    svg::to_png(&rings.svg(&imaging::decode(film)?.into_grey())?, 1.0)
+    svg::to_png(&rings.svg(&imaging::decode(film)?.pyramid)?, 1.0)
 }

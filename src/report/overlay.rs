@@ -5,40 +5,55 @@ use maud::html;
 use crate::analysis::AnalysisResult;
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Affine, Point};
-use crate::imaging::Grey;
+use crate::imaging::{Grey, Pyramid};
 use crate::outline::seen_outside;
+use crate::render::film;
 use crate::render::overlay::{Mark, MarkKind, Overlay, Stroke};
-use crate::render::{film, svg};
+use crate::render::svg::{self, Raster};
 use crate::tracing::{FoundLandmark, Measured, Origin, OutlineView, half_axes};
 
 /// With the film inside it, or transparent. For `analysis`, see [`overlay`].
-pub fn overlay_svg(measured: &Measured, film: Option<&Grey>, analysis: Option<&str>) -> Result<String> {
+pub fn overlay_svg(measured: &Measured, film: Option<&Pyramid>, analysis: Option<&str>) -> Result<String> {
     let image = &measured.detection.image;
-    document(&overlay(measured, analysis)?, [image.width, image.height], film)
+    document(&overlay(measured, analysis)?, [image.width, image.height], film.map(Pyramid::image))
+}
+
+/// At the film's size.
+pub fn overlay_png(measured: &Measured, film: &Pyramid, analysis: Option<&str>) -> Result<Vec<u8>> {
+    png(&overlay(measured, analysis)?, film)
 }
 
 /// As [`overlay_svg`], but turned so that the head stands upright.
-pub fn upright_svg(measured: &Measured, film: &Grey, analysis: Option<&str>) -> Result<String> {
-    let (overlay, film) = upright(measured, film, analysis)?;
-    document(&overlay, [film.width(), film.height()], Some(&film))
+pub fn upright_svg(measured: &Measured, film: &Pyramid, analysis: Option<&str>) -> Result<String> {
+    let (overlay, turned) = upright(measured, film, analysis)?;
+    let film = turned.as_ref().unwrap_or(film);
+    document(&overlay, film.size(), Some(film.image()))
 }
 
 /// As [`overlay_png`], but turned so that the head stands upright.
-pub fn upright_png(measured: &Measured, film: &Grey, analysis: Option<&str>) -> Result<Vec<u8>> {
-    let (overlay, film) = upright(measured, film, analysis)?;
-    svg::to_png_over(&document(&overlay, [film.width(), film.height()], None)?, &film)
+pub fn upright_png(measured: &Measured, film: &Pyramid, analysis: Option<&str>) -> Result<Vec<u8>> {
+    let (overlay, turned) = upright(measured, film, analysis)?;
+    png(&overlay, turned.as_ref().unwrap_or(film))
 }
 
-fn upright(measured: &Measured, film: &Grey, analysis: Option<&str>) -> Result<(Overlay, Grey)> {
-    let mut overlay = overlay(measured, analysis)?;
-    let mut film = film.clone();
-    for _ in 0..measured.detection.pose.as_ref().map_or(0, |pose| pose.quarter_turns) {
+/// The upright overlay, and the turned film unless it stands upright already.
+fn upright(measured: &Measured, film: &Pyramid, analysis: Option<&str>) -> Result<(Overlay, Option<Pyramid<'static>>)> {
+    let turns = measured.detection.pose.map_or(0, |pose| pose.quarter_turns);
+    let mut to_upright = Affine::IDENTITY;
+    let mut size = film.size();
+    for _ in 0..turns {
         // A quarter turn against the clock.
-        let right = film.width() - 1;
-        overlay = overlay.transformed(&Affine::from_rows([[0.0, 1.0, 0.0], [-1.0, 0.0, right as f64]]));
-        film = Grey::from_fn(film.height(), film.width(), |x, y| film.at(right - y, x));
+        to_upright = to_upright.then(&Affine::from_rows([[0.0, 1.0, 0.0], [-1.0, 0.0, (size[0] - 1) as f64]]));
+        size.reverse();
     }
-    Ok((overlay, film))
+    let turned = (turns > 0).then(|| Pyramid::owning(film.warp(&to_upright.inverse(), size[0], size[1])));
+    Ok((overlay(measured, analysis)?.transformed(&to_upright), turned))
+}
+
+fn png(overlay: &Overlay, film: &Pyramid) -> Result<Vec<u8>> {
+    // A large JPEG is decoded at full size only now, which takes about as long as drawing the marks.
+    let (marks, film) = rayon::join(|| Raster::of(&document(overlay, film.size(), None)?, 1.0), || film.image());
+    marks?.png_over(|y, row| svg::paint_grey(film.row(y), row))
 }
 
 /// A width of 0 is that of a film that isn't known.
@@ -54,11 +69,6 @@ fn document(overlay: &Overlay, [width, height]: [usize; 2], film: Option<&Grey>)
         g transform="translate(0.5 0.5)" { @if let Some(grey) = film { (film::whole(grey)?) } (overlay.markup(pen)) }
     };
     Ok(svg::document(size.x.ceil(), size.y.ceil(), body))
-}
-
-/// At the film's size.
-pub fn overlay_png(measured: &Measured, film: &Grey, analysis: Option<&str>) -> Result<Vec<u8>> {
-    svg::to_png_over(&overlay_svg(measured, None, analysis)?, film)
 }
 
 /// The outlines and the points, with the lines of the analysis of that name, or of `all` or `none`; by default those of the first.

@@ -5,7 +5,7 @@ use maud::html;
 use crate::detect::ScoreMap;
 use crate::error::Result;
 use crate::geometry::{Affine, Point};
-use crate::imaging::{Channels, Grey, Pyramid};
+use crate::imaging::{Channels, Pyramid};
 use crate::render::{film, svg};
 
 const TILE: usize = 240;
@@ -15,8 +15,7 @@ const COLUMNS: usize = 5;
 const ZOOM: f64 = TILE as f64 / (2 * Channels::WINDOW) as f64;
 
 /// A PNG with a tile for each label, map and found point. The head is upright in each.
-pub fn sheet<'a>(film: &Grey, landmarks: impl Iterator<Item = (&'a str, &'a ScoreMap, Point)>) -> Result<Vec<u8>> {
-    let pyramid = Pyramid::new(film);
+pub fn png<'a>(film: &Pyramid, landmarks: impl Iterator<Item = (&'a str, &'a ScoreMap, Point)>) -> Result<Vec<u8>> {
     let middle = |side: usize| Point::new(1.0, 1.0) * (side - 1) as f64 / 2.0;
     let to_tile = Affine::scaling(ZOOM, ZOOM).taking(middle(Channels::WINDOW), middle(TILE));
     let tile = |(index, (label, map, point)): (usize, (&str, &ScoreMap, Point))| {
@@ -26,7 +25,7 @@ pub fn sheet<'a>(film: &Grey, landmarks: impl Iterator<Item = (&'a str, &'a Scor
         let peak = shares.into_iter().fold(0.0, f32::max);
         Ok(html! {
             svg x=(index % COLUMNS * TILE) y=(index / COLUMNS * TILE) width=(TILE - 2) height=(TILE - 2) {
-                (film::whole(&pyramid.warp(&to_film, TILE, TILE))?)
+                (film::whole(&film.warp(&to_film, TILE, TILE))?)
                 @for (cell, share) in shares.into_iter().enumerate().filter(|(_, share)| *share > peak / 100.0) {
                     @let corner = to_tile.apply(ScoreMap::cell(cell) - Point::new(0.5, 0.5));
                     rect x=(corner.x) y=(corner.y) width=(ZOOM) height=(ZOOM) fill="#ff5a1f"

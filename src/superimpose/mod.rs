@@ -5,7 +5,6 @@
 mod base;
 mod change;
 mod checks;
-mod colours;
 mod movement;
 mod pair;
 mod result;
@@ -15,7 +14,6 @@ mod upright;
 mod visit;
 
 pub use base::Base;
-pub use colours::{Show, two_colours};
 pub use movement::{Alignment, Movement};
 pub use pair::{Options, Pair};
 pub use result::{FitQuality, Horizontal, LandmarkMovement, MeasurementChange, Superimposition, Transform};

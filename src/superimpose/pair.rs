@@ -14,7 +14,7 @@ use crate::analysis::Analyses;
 use crate::correspond::Stop;
 use crate::error::{Error, Result};
 use crate::geometry::{Affine, Point, round};
-use crate::imaging::Grey;
+use crate::imaging::Pyramid;
 use crate::tracing::{Ellipse, HUMAN_SD_MM, WarningView};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ impl<'a> Pair<'a> {
 
     /// Matches the images of those `bases` whose landmarks both films have. Without the cranial base, no landmark is
     /// carried over.
-    pub fn match_images(&mut self, films: [&Grey; 2], bases: &[Base], stop: Stop) -> Result<()> {
+    pub fn match_images(&mut self, films: [&Pyramid; 2], bases: &[Base], stop: Stop) -> Result<()> {
         let tracings = &self.tracings;
         let possible = bases.par_iter().filter(|&&base| tracings.iter().all(|tracing| tracing.check(base).is_ok()));
         self.fits =

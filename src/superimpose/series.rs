@@ -10,7 +10,7 @@ use crate::analysis::Analyses;
 use crate::correspond::Stop;
 use crate::error::{Code, Error, Result};
 use crate::geometry::Affine;
-use crate::imaging::Grey;
+use crate::imaging::Pyramid;
 
 pub const MAX_FILMS: usize = 6;
 
@@ -79,7 +79,12 @@ impl<'a> Series<'a> {
     }
 
     /// The last film against the first, with the warnings of those between, and a layer for each film.
-    pub fn superimpose(self, films: &[Grey], analyses: &Analyses, stop: Stop) -> Result<(Superimposition, Vec<Layer>)> {
+    pub fn superimpose(
+        self,
+        films: &[Pyramid],
+        analyses: &Analyses,
+        stop: Stop,
+    ) -> Result<(Superimposition, Vec<Layer>)> {
         let Self { stages, mut pairs } = self;
         let each = pairs.par_iter_mut().zip(&films[1..]);
         each.try_for_each(|(pair, film)| pair.match_images([&films[0], film], &Base::STRUCTURAL, stop))?;

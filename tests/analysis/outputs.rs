@@ -1,10 +1,10 @@
 use std::process::Command;
 
 use sella::geometry::Affine;
-use sella::imaging::Grey;
-use sella::render::svg;
+use sella::imaging::{Grey, Pyramid};
+use sella::render::{film, svg};
 use sella::report::{Layout, Practice, ReportDetails};
-use sella::tracing::{Approval, ModelInfo};
+use sella::tracing::{Approval, ModelInfo, Pose};
 
 use super::*;
 
@@ -13,8 +13,8 @@ fn shade(at: Point) -> u8 {
     if (160.0..220.0).contains(&at.x) && (180.0..210.0).contains(&at.y) { 230 } else { 60 }
 }
 
-fn film() -> Grey {
-    Grey::from_fn(400, 480, |x, y| shade(Point::new(x as f64, y as f64)))
+fn film() -> Pyramid<'static> {
+    Pyramid::owning(Grey::from_fn(400, 480, |x, y| shade(Point::new(x as f64, y as f64))))
 }
 
 /// Runs one of Poppler's programs on a PDF.
@@ -61,6 +61,39 @@ fn overlays_put_each_mark_on_its_pixel() {
 }
 
 #[test]
+fn an_upright_overlay_is_the_same_however_the_film_is_turned() {
+    let picture = |quarter_turns: u8| {
+        let mut change = Affine::IDENTITY;
+        let mut size = film().size();
+        for _ in 0..quarter_turns {
+            change = change.then(&Affine::from_rows([[0.0, -1.0, (size[1] - 1) as f64], [1.0, 0.0, 0.0]]));
+            size.reverse();
+        }
+        let grey =
+            Grey::from_fn(size[0], size[1], |x, y| shade(change.inverse().apply(Point::new(x as f64, y as f64))));
+        let points: Vec<_> = head().iter().map(|point| point.map(|point| change.apply(point))).collect();
+        let pose = Some(Pose { quarter_turns, ..Pose::default() });
+        let result = measured(Detection { pose, ..traced(&points, half_mm()) });
+        image::load_from_memory(&report::upright_png(&result, &Pyramid::new(&grey), Some("none")).unwrap()).unwrap()
+    };
+    assert!((1..4).all(|turns| picture(turns) == picture(0)));
+}
+
+#[test]
+fn a_part_of_a_film_keeps_its_place_at_any_reduction() {
+    for max_side in [400, 150, 70] {
+        let part = film::part(&film(), [Point::new(101.0, 400.0), Point::new(390.0, 133.0)], max_side).unwrap();
+        let png = svg::to_png(&svg::document(400.0, 480.0, part), 1.0).unwrap();
+        let picture = image::load_from_memory(&png).unwrap().into_luma8();
+        let inside = picture.enumerate_pixels().filter(|(x, y, _)| (120..370).contains(x) && (150..380).contains(y));
+        let bright = inside.filter(|(.., grey)| grey[0] > 145).map(|(x, y, _)| Point::new(x.into(), y.into()));
+        // The picture's pixels have their centres half a unit in.
+        let centre = Point::mean(bright) + Point::new(0.5, 0.5);
+        assert!(centre.distance(Point::new(189.5, 194.5)) < 1.5, "{max_side}: {centre:?}");
+    }
+}
+
+#[test]
 fn csv_keeps_text_as_text_and_numbers_as_numbers() {
     let bytes = report::csv("=1+1, \"a\"", &measured(detected())).unwrap();
     let records: Vec<_> = csv::Reader::from_reader(&bytes[..]).into_records().map(Result::unwrap).collect();
@@ -73,9 +106,13 @@ fn csv_keeps_text_as_text_and_numbers_as_numbers() {
 
 #[test]
 fn a_report_is_made_from_any_number_of_points() {
-    for (count, film) in
-        [(0, None), (0, Some(film())), (1, None), (2, Some(film())), (27, Some(Grey::new(1, 1, vec![0])))]
-    {
+    for (count, film) in [
+        (0, None),
+        (0, Some(film())),
+        (1, None),
+        (2, Some(film())),
+        (27, Some(Pyramid::owning(Grey::new(1, 1, vec![0])))),
+    ] {
         let result = measured(traced(&head()[..count], half_mm()));
         let pdf = report::report_pdf(&result, film.as_ref(), &Patient::default(), &ReportDetails::default()).unwrap();
         assert!(pdf.starts_with(b"%PDF-") && pdf.len() > 5000);
@@ -112,7 +149,9 @@ fn the_report_shows_a_mirrored_and_turned_film_upright() {
         let grey = Grey::from_fn(width, height, |x, y| shade(change.inverse().apply(Point::new(x as f64, y as f64))));
         let points: Vec<_> = head().iter().map(|point| point.map(|point| change.apply(point))).collect();
         let result = measured(traced(&points, half_mm()));
-        let pdf = report::report_pdf(&result, Some(&grey), &Patient::default(), &ReportDetails::default()).unwrap();
+        let pdf =
+            report::report_pdf(&result, Some(&Pyramid::new(&grey)), &Patient::default(), &ReportDetails::default())
+                .unwrap();
         image::load_from_memory(&poppler("pdftoppm", &["-png", "-r", "30", "-l", "1"], &pdf, &[])).unwrap().into_luma8()
     };
     let upright = figure(Affine::IDENTITY, 400, 480);
@@ -126,7 +165,7 @@ fn the_report_shows_a_mirrored_and_turned_film_upright() {
 fn page_one_stands_alone_with_any_analysis_and_others_follow_only_if_chosen() {
     let patient = aged("f", 10);
     let result = tracing::measure(detected(), &BUILT_IN, &patient);
-    let logo = report::logo_png(&sella::imaging::encode_png(&film()).unwrap()).ok();
+    let logo = report::logo_png(&sella::imaging::encode_png(film().image()).unwrap()).ok();
     let pages = |names: &[&str]| {
         let details = ReportDetails {
             note: Some("First line\n<Second> & last".into()),

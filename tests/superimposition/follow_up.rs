@@ -87,7 +87,7 @@ pub fn superimpose(
     let mut pair = Pair::new(visits.each_ref(), Options { on, ..Options::default() })?;
     if let Some(films) = films {
         let needed = Base::STRUCTURAL.into_iter().filter(|base| [Base::CranialBase, on].contains(base));
-        pair.match_images(films, &Vec::from_iter(needed), Stop::never())?;
+        pair.match_images(films.map(Pyramid::new).each_ref(), &Vec::from_iter(needed), Stop::never())?;
     }
     pair.compare(analyses)
 }

@@ -1,7 +1,7 @@
 use sella::correspond::Stop;
 use sella::error::Code;
 use sella::geometry::Spacing;
-use sella::imaging::Grey;
+use sella::imaging::{Grey, Pyramid};
 use sella::superimpose::{Options, Series};
 
 use super::*;
@@ -66,7 +66,7 @@ fn a_region_in_two_pieces_or_seen_twice_is_refused() {
 fn a_raised_flag_stops_the_fit() {
     let visits = visits();
     let series = Series::new(&visits, &[], Options::default()).unwrap();
-    let films = [pair().0.film.clone(), pair().0.film.clone()];
+    let films = [&pair().0.film; 2].map(Pyramid::new);
     let outcome = series.superimpose(&films, &Analyses::load(None).unwrap(), Stop(&true.into()));
     assert_eq!(outcome.unwrap_err().code, Code::Canceled);
 }

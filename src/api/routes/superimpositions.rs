@@ -14,9 +14,9 @@ use crate::cases::superimposition::{self, Options, Superimpose, detections, draw
 use crate::error::{Code, Error, Result};
 use crate::events;
 use crate::queue::NewJob;
-use crate::report::superimposition::{overlay_png, overlay_svg, report_pdf, tracings_svg};
+use crate::report::superimposition::{Show, overlay_png, overlay_svg, report_pdf, tracings_svg};
 use crate::store::jobs::Job;
-use crate::superimpose::{self, Base, MAX_FILMS, Show, Stage};
+use crate::superimpose::{self, Base, MAX_FILMS, Stage};
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
@@ -78,8 +78,7 @@ async fn get_superimposition_png(
     Query(OverlayQuery { show }): Query<OverlayQuery>,
 ) -> Result<Response> {
     let job = caller.job(&app.store, &id).await?;
-    let png =
-        draw(&app, &job, move |comparison, films| overlay_png(&comparison.result, comparison.ends(), films, show));
+    let png = draw(&app, &job, move |comparison, films| overlay_png(comparison, films, show));
     download(&app, &caller, &job, "overlay.png", "image/png", png.await?).await
 }
 
@@ -96,9 +95,7 @@ async fn get_superimposition_svg(
     Query(OverlayQuery { show }): Query<OverlayQuery>,
 ) -> Result<Response> {
     let job = caller.job(&app.store, &id).await?;
-    let svg = draw(&app, &job, move |comparison, films| {
-        Ok(overlay_svg(&comparison.result, comparison.ends(), films, show)?.into())
-    });
+    let svg = draw(&app, &job, move |comparison, films| Ok(overlay_svg(comparison, films, show)?.into()));
     download(&app, &caller, &job, "overlay.svg", "image/svg+xml", svg.await?).await
 }
 

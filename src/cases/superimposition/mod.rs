@@ -11,7 +11,7 @@ pub use self::approval::{approve, withdraw_approval};
 use super::Case;
 use crate::correspond::Stop;
 use crate::error::{Code, Error, Result};
-use crate::imaging::{self, Grey};
+use crate::imaging::{self, Pyramid};
 use crate::queue::drawing::{inputs_of, stored, with_inputs};
 use crate::queue::{Context, Kind, StopFlag};
 use crate::report::ReportDetails;
@@ -148,7 +148,7 @@ pub async fn comparison(context: &Context, job: &Job) -> Result<Comparison> {
 pub async fn draw(
     context: &Context,
     job: &Job,
-    work: impl FnOnce(&Comparison, [&Grey; 2]) -> Result<Vec<u8>> + Send + 'static,
+    work: impl FnOnce(&Comparison, [&Pyramid; 2]) -> Result<Vec<u8>> + Send + 'static,
 ) -> Result<Vec<u8>> {
     let comparison = comparison(context, job).await?;
     let sources = sources(job)?;
@@ -215,9 +215,9 @@ fn visit(case: Case) -> Visit {
 }
 
 /// A detection has one input, its film, unless it has just been erased.
-fn decode(files: &[Input], count: usize) -> Result<Vec<Grey>> {
+fn decode(files: &[Input], count: usize) -> Result<Vec<Pyramid<'static>>> {
     if files.len() != count {
         return Err(jobs::not_found());
     }
-    files.par_iter().map(|file| Ok(imaging::decode(&file.bytes)?.into_grey())).collect()
+    files.par_iter().map(|file| Ok(imaging::decode(&file.bytes)?.pyramid)).collect()
 }

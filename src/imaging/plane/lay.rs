@@ -33,17 +33,6 @@ impl Plane {
         let pairs = self.values.iter().zip(&other.values).filter(|(a, b)| **a >= 0.0 && **b >= 0.0);
         pairs.map(|(&a, &b)| (level(a), level(b)))
     }
-
-    /// Each grey level becomes the model's level of the same rank in the overlap (histogram matching).
-    pub fn exposed_as(self, model: &Self) -> Self {
-        let (mut ours, mut theirs) = ([0; 256], [0; 256]);
-        for (a, b) in self.overlap(model) {
-            ours[a] += 1;
-            theirs[b] += 1;
-        }
-        let levels = matching_levels(ours, theirs);
-        self.map(|value| if value < 0.0 { value } else { levels[level(value)].into() })
-    }
 }
 
 /// For each grey level of our histogram, their level of the same rank.

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use crate::analysis::Frame;
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Affine, Point};
-use crate::imaging::{Grey, SpacingSource};
+use crate::imaging::{Pyramid, SpacingSource};
 use crate::render::film;
 use crate::render::overlay::{MarkKind, Overlay};
 use crate::render::pages::{INK, Report, Style, WIDTH};
@@ -14,7 +14,7 @@ use crate::tracing::Measured;
 
 pub struct Figure<'a> {
     measured: &'a Measured,
-    film: Option<&'a Grey>,
+    film: Option<&'a Pyramid<'a>>,
     frame: Frame,
     /// In the image's pixels.
     tracing: Overlay,
@@ -24,11 +24,11 @@ pub struct Figure<'a> {
 
 const POINTS_PER_MM: f64 = 72.0 / 25.4;
 
-/// Over 150 dots an inch on the page, however the whole factor falls.
+/// Over 150 dots an inch on the page, however the halvings fall.
 const FILM_PIXELS_PER_POINT: f64 = 4.2;
 
 impl<'a> Figure<'a> {
-    pub fn new(measured: &'a Measured, film: Option<&'a Grey>, analysis: Option<&str>) -> Result<Self> {
+    pub fn new(measured: &'a Measured, film: Option<&'a Pyramid<'a>>, analysis: Option<&str>) -> Result<Self> {
         let mut tracing = overlay(measured, analysis)?;
         tracing.on_paper = film.is_none();
         // The table has every value's error, and so many ellipses would hide the tracing.
@@ -101,7 +101,7 @@ impl<'a> Figure<'a> {
 
     /// Two opposite corners of what is to be shown, in the upright frame.
     fn extent(&self, fallback: Point) -> [Point; 2] {
-        let film_corners = |grey: &Grey| [Point::default(), Point::new(grey.width() as f64, grey.height() as f64)];
+        let film_corners = |film: &Pyramid| [[0, 0], film.size()].map(|[x, y]| Point::new(x as f64, y as f64));
         match (self.tracing.clone().transformed(&self.frame.upright).bounds(), self.film) {
             (Some([low, high]), _) if self.frame.facing_known || self.film.is_none() => {
                 let margin = Point::new(1.0, 1.0) * (low.distance(high) * 0.05).max(1.0);
@@ -122,9 +122,9 @@ impl<'a> Figure<'a> {
             clipPath id="figure" { rect width=(size.x) height=(size.y) {} }
             g clip-path="url(#figure)" {
                 rect width=(size.x) height=(size.y) fill=(ground) stroke="#d5dce3" {}
-                @if let Some(grey) = self.film {
+                @if let Some(film) = self.film {
                     g transform=(format!("matrix({} {} {} {} {} {})", x.x, x.y, y.x, y.y, shift.x, shift.y)) {
-                        (film::part(grey, corners, (size.x.max(size.y) * FILM_PIXELS_PER_POINT) as usize)?)
+                        (film::part(film, corners, (size.x.max(size.y) * FILM_PIXELS_PER_POINT) as usize)?)
                     }
                 }
                 (self.tracing.clone().transformed(&to_page).markup(pen))

@@ -13,14 +13,14 @@ use super::parts::{add_warnings, letterhead, origin, scale};
 use crate::analysis::{AnalysisResult, KnownLandmark};
 use crate::error::Result;
 use crate::geometry::Point;
-use crate::imaging::{Grey, SpacingSource};
+use crate::imaging::{Pyramid, SpacingSource};
 use crate::render::pages::{AMBER, Report, Style, WIDTH};
 use crate::tracing::{Approval, ImageInfo, Measured, Patient};
 
 /// `patient` must be the one that the result was measured with.
 pub fn report_pdf(
     measured: &Measured,
-    film: Option<&Grey>,
+    film: Option<&Pyramid>,
     patient: &Patient,
     details: &ReportDetails,
 ) -> Result<Vec<u8>> {

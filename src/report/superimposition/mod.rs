@@ -1,21 +1,23 @@
 //! The PDF of a superimposition, and its pictures.
 
+mod colours;
 mod picture;
 mod series;
 mod tracings;
 
 use maud::html;
 
+pub use self::colours::Show;
 use self::picture::Picture;
 pub use self::picture::{overlay_png, overlay_svg};
 pub use self::tracings::tracings_svg;
 use super::{Practice, ReportDetails, parts};
 use crate::error::Result;
-use crate::imaging::Grey;
+use crate::imaging::Pyramid;
 use crate::render::pages::{AMBER, Cell, Column, INK, Letterhead, MUTED, Report, Style, Table, WIDTH};
 use crate::render::svg::short;
 use crate::render::text;
-use crate::superimpose::{Horizontal, LandmarkMovement, Layer, MeasurementChange, Show, Superimposition, Visit};
+use crate::superimpose::{Horizontal, LandmarkMovement, Layer, MeasurementChange, Superimposition, Visit};
 use crate::tracing::{Approval, Patient};
 
 /// A superimposition, with the films' tracings in order of time.
@@ -30,15 +32,8 @@ pub struct Comparison {
     pub practice: Practice,
 }
 
-impl Comparison {
-    /// The two that `result` compares.
-    pub fn ends(&self) -> [&Visit; 2] {
-        [&self.visits[0], &self.visits[self.visits.len() - 1]]
-    }
-}
-
 /// `films` are the first and the last.
-pub fn report_pdf(comparison: &Comparison, films: [&Grey; 2]) -> Result<Vec<u8>> {
+pub fn report_pdf(comparison: &Comparison, films: [&Pyramid; 2]) -> Result<Vec<u8>> {
     let Comparison { result, layers, visits, details, approval, practice } = comparison;
     let undated = |visit: &Visit| Patient { taken_at: None, ..visit.patient.clone() };
     let patient = visits.iter().map(undated).try_fold(Patient::default(), |earlier, later| later.or(earlier))?;
@@ -59,7 +54,7 @@ pub fn report_pdf(comparison: &Comparison, films: [&Grey; 2]) -> Result<Vec<u8>>
         report.fact(&label, &describe(visit, details), INK);
     }
     report.fact("Aligned", &alignment(result), INK);
-    add_picture(&mut report, &Picture::new(result, comparison.ends(), films, Show::Both))?;
+    add_picture(&mut report, &Picture::new(comparison), films)?;
 
     let rows = result.landmarks.iter().map(movement).collect();
     let notes = vec![directions(result).into()];
@@ -93,12 +88,12 @@ fn alignment(result: &Superimposition) -> String {
 }
 
 /// Fills the rest of the page.
-fn add_picture(report: &mut Report, picture: &Picture) -> Result<()> {
+fn add_picture(report: &mut Report, picture: &Picture, films: [&Pyramid; 2]) -> Result<()> {
     report.gap(4.0);
     report.reserve(400.0);
     let scale = (WIDTH / picture.size.x).min((report.room() - 30.0) / picture.size.y);
     let place = format!("translate({} 0) scale({scale})", short((WIDTH - scale * picture.size.x) / 2.0));
-    report.block(scale * picture.size.y + 5.0, html! { g transform=(place) { (picture.markup()?) } });
+    report.block(scale * picture.size.y + 5.0, html! { g transform=(place) { (picture.markup(films, Show::Both)?) } });
     let caption = "Grey where the films agree, orange where only the earlier has bone, blue where only the later has. \
                    A question mark follows a doubtful point. Upright, facing right, and not printed to scale.";
     report.paragraph(caption, Style::SMALL);

@@ -1,65 +1,80 @@
 //! The two-colour overlay: the earlier head upright and facing right, with the later one laid on it.
 
-use image::RgbImage;
 use maud::{Markup, html};
 
-use crate::correspond::pixels::Plane;
+use super::Comparison;
+use super::colours::{LaidFilm, Show, TwoColours};
 use crate::error::Result;
 use crate::geometry::{Affine, Point};
-use crate::imaging::Grey;
+use crate::imaging::Pyramid;
 use crate::render::overlay::{Mark, MarkKind, Overlay, Stroke};
-use crate::render::svg::{self, short};
+use crate::render::svg::{self, Raster, short};
 use crate::render::{film, text};
 use crate::report::overlay::strokes;
-use crate::superimpose::{LandmarkMovement, Show, Superimposition, Visit, two_colours};
+use crate::superimpose::{LandmarkMovement, Superimposition, Visit};
 
-/// `visits` and `films` are those that gave the result.
-pub fn overlay_png(result: &Superimposition, visits: [&Visit; 2], films: [&Grey; 2], show: Show) -> Result<Vec<u8>> {
-    let picture = Picture::new(result, visits, films, show);
-    svg::to_png_over_colour(&picture.document(picture.marks.clone()), &picture.films)
+/// `films` are the first and the last.
+pub fn overlay_png(comparison: &Comparison, films: [&Pyramid; 2], show: Show) -> Result<Vec<u8>> {
+    let picture = Picture::new(comparison);
+    let marks = || Raster::of(&picture.document(picture.marks()), 1.0);
+    let (marks, colours) = rayon::join(marks, || picture.colours(films, show));
+    marks?.png_over(|y, row| colours.paint(y, row))
 }
 
-pub fn overlay_svg(result: &Superimposition, visits: [&Visit; 2], films: [&Grey; 2], show: Show) -> Result<String> {
-    let picture = Picture::new(result, visits, films, show);
-    Ok(picture.document(picture.markup()?))
+pub fn overlay_svg(comparison: &Comparison, films: [&Pyramid; 2], show: Show) -> Result<String> {
+    let picture = Picture::new(comparison);
+    Ok(picture.document(picture.markup(films, show)?))
 }
 
-pub(super) struct Picture {
+pub(super) struct Picture<'a> {
+    result: &'a Superimposition,
+    visits: [&'a Visit; 2],
     pub size: Point,
-    films: RgbImage,
-    marks: Markup,
+    per_mm: f64,
+    /// From each film's pixels.
+    to_picture: [Affine; 2],
 }
 
 const LONG_SIDE: f64 = 1200.0;
 const PEN: f64 = 1.7;
 const KINDS: [MarkKind; 2] = [MarkKind::Earlier, MarkKind::Later];
 
-impl Picture {
-    pub fn new(result: &Superimposition, visits: [&Visit; 2], films: [&Grey; 2], show: Show) -> Self {
+impl<'a> Picture<'a> {
+    pub fn new(comparison: &'a Comparison) -> Self {
+        let Comparison { result, visits, .. } = comparison;
+        let visits = [&visits[0], &visits[visits.len() - 1]];
         let upright = visits[0].detection.frame().upright;
         let places = result.landmarks.iter().flat_map(|point| [point.before, point.after]);
-        let laid = [Affine::IDENTITY, Affine::from_rows(result.transform.matrix)];
-        let outlines = visits.into_iter().zip(laid).flat_map(|(visit, to_before)| {
+        let to_before = [Affine::IDENTITY, Affine::from_rows(result.transform.matrix)];
+        let outlines = visits.into_iter().zip(to_before).flat_map(|(visit, to_before)| {
             let points = visit.detection.outlines.iter().flat_map(|outline| &outline.points);
             points.map(move |&[x, y]| to_before.apply(Point::new(x, y)))
         });
         let [low, high] = Point::bounds(places.chain(outlines).map(|at| upright.apply(at))).unwrap_or_default();
         // With room for the labels and the key.
-        let (low, high) = (low - Point::new(14.0, 10.0), high + Point::new(14.0, 8.0));
+        let low = low - Point::new(14.0, 10.0);
+        let high = high + Point::new(14.0, 8.0);
         let per_mm = LONG_SIDE / (high.x - low.x).max(high.y - low.y);
+        let from_before = upright.then(&Affine::scaling(per_mm, per_mm).taking(low, Point::default()));
+        let to_picture = to_before.map(|to_before| to_before.then(&from_before));
         let size = ((high - low) * per_mm).rounded(0);
-        let to_picture = upright.then(&Affine::scaling(per_mm, per_mm).taking(low, Point::default()));
-
-        let to_before = to_picture.inverse();
-        let to_after = to_before.then(&Affine::from_rows(result.transform.matrix).inverse());
-        let cut = |film, to_film| Plane::cut(film, &to_film, (size.x as usize).max(1), (size.y as usize).max(1));
-        let planes = rayon::join(|| cut(films[0], to_before), || cut(films[1], to_after));
-        let films = two_colours(planes.into(), visits[0].detection.pose.map(|pose| pose.negative), show);
-        Self { size, films, marks: html! { (tracings(result, visits, &to_picture)) (key(result, visits, per_mm)) } }
+        Self { result, visits, size: Point::new(size.x.max(1.0), size.y.max(1.0)), per_mm, to_picture }
     }
 
-    pub fn markup(&self) -> Result<Markup> {
-        Ok(html! { (film::colour(&self.films)?) (self.marks) })
+    pub fn markup(&self, films: [&Pyramid; 2], show: Show) -> Result<Markup> {
+        let colours = self.colours(films, show);
+        Ok(html! { (film::colour(colours.size(), |y, row| colours.paint(y, row))?) (self.marks()) })
+    }
+
+    fn colours(&self, films: [&Pyramid; 2], show: Show) -> TwoColours {
+        let size = [self.size.x as usize, self.size.y as usize];
+        let lay = |film: usize| LaidFilm::new(films[film], &self.to_picture[film].inverse(), size);
+        let negative = self.visits[0].detection.pose.map(|pose| pose.negative);
+        TwoColours::new(rayon::join(|| lay(0), || lay(1)).into(), negative, show)
+    }
+
+    fn marks(&self) -> Markup {
+        html! { (tracings(self.result, self.visits, &self.to_picture)) (key(self.result, self.visits, self.per_mm)) }
     }
 
     fn document(&self, body: Markup) -> String {
@@ -68,13 +83,12 @@ impl Picture {
     }
 }
 
-fn tracings(result: &Superimposition, visits: [&Visit; 2], to_picture: &Affine) -> Markup {
-    let place = |point: &LandmarkMovement, film: usize| to_picture.apply([point.before, point.after][film]);
+fn tracings(result: &Superimposition, visits: [&Visit; 2], to_picture: &[Affine; 2]) -> Markup {
+    let place = |point: &LandmarkMovement, film: usize| to_picture[0].apply([point.before, point.after][film]);
     let find = |symbol: &str| result.landmarks.iter().find(|point| point.symbol == symbol);
-    let laid = [*to_picture, Affine::from_rows(result.transform.matrix).then(to_picture)];
     let outlines = |film: usize| {
         let own = strokes(&visits[film].detection.outlines);
-        own.iter().map(|stroke| stroke.transformed(&laid[film])).collect::<Vec<_>>()
+        own.iter().map(|stroke| stroke.transformed(&to_picture[film])).collect::<Vec<_>>()
     };
     let line = result.on.ends().map(|end| find(end).map(|point| place(point, 0)).unwrap_or_default());
     let mark = |point: &LandmarkMovement, film: usize| {

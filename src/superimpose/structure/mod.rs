@@ -11,7 +11,7 @@ use super::{Base, UprightTracing};
 use crate::correspond::Stop;
 use crate::error::{Code, Error, Result};
 use crate::geometry::Affine;
-use crate::imaging::{Grey, MAX_DISAGREEMENT};
+use crate::imaging::{MAX_DISAGREEMENT, Pyramid};
 
 /// A rigid alignment that the images bear out.
 #[derive(Clone, Debug)]
@@ -68,9 +68,16 @@ impl Mismatch {
 
 /// The same whichever film is called the earlier. The region is cut from the film on which it is smaller, and so lies
 /// within both bones; if that gives no fit, from the other.
-pub fn fit(base: Base, films: [&Grey; 2], tracings: &[UprightTracing; 2], stop: Stop) -> Result<Result<Fit, Mismatch>> {
+pub fn fit(
+    base: Base,
+    films: [&Pyramid; 2],
+    tracings: &[UprightTracing; 2],
+    stop: Stop,
+) -> Result<Result<Fit, Mismatch>> {
     let [first, second] = [tracings[0].line(base)?, tracings[1].line(base)?].map(|[back, front]| back.distance(front));
-    let order = first.total_cmp(&second).then_with(|| films[0].pixels().cmp(films[1].pixels()));
+    // Any rule that doesn't depend on the films' order will do for a tie.
+    let reduced = |film: usize| films[film].level_for(8.0).0.pixels();
+    let order = first.total_cmp(&second).then_with(|| reduced(0).cmp(reduced(1)));
     let cut_from = |later: bool| {
         if !later {
             return one_way(base, films, tracings.each_ref(), stop);
@@ -92,7 +99,12 @@ pub fn fit(base: Base, films: [&Grey; 2], tracings: &[UprightTracing; 2], stop: 
     }
 }
 
-fn one_way(base: Base, films: [&Grey; 2], tracings: [&UprightTracing; 2], stop: Stop) -> Result<Result<Fit, Mismatch>> {
+fn one_way(
+    base: Base,
+    films: [&Pyramid; 2],
+    tracings: [&UprightTracing; 2],
+    stop: Stop,
+) -> Result<Result<Fit, Mismatch>> {
     let strips = Strips::cut(base, films, tracings)?;
     let Some(Match { best, finer, others }) = best_match(&strips, stop)? else { return Ok(Err(Mismatch::Unlike)) };
     if others.iter().any(|other| other.rivals(&best)) {

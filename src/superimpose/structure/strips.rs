@@ -2,7 +2,7 @@ use crate::correspond::auto::{Level, View};
 use crate::correspond::pixels::Plane;
 use crate::error::Result;
 use crate::geometry::{Affine, Point};
-use crate::imaging::Grey;
+use crate::imaging::Pyramid;
 use crate::superimpose::upright::axes;
 use crate::superimpose::{Base, UprightTracing};
 
@@ -24,7 +24,7 @@ const PIXEL_MM: f64 = 0.2;
 const MARGINS_MM: [f64; 2] = [8.0, 20.0];
 
 impl Strips {
-    pub fn cut(base: Base, films: [&Grey; 2], tracings: [&UprightTracing; 2]) -> Result<Self> {
+    pub fn cut(base: Base, films: [&Pyramid; 2], tracings: [&UprightTracing; 2]) -> Result<Self> {
         let lines = [tracings[0].line(base)?, tracings[1].line(base)?];
         let axes = lines.map(|line| axes(line, 0.5));
         let outline = base.outline(lines[0].map(|end| axes[0].inverse().apply(end)));
@@ -34,7 +34,10 @@ impl Strips {
             let size = (high - low + margin * 2.0) / PIXEL_MM;
             let to_frame = Affine::scaling(PIXEL_MM, PIXEL_MM).taking(Point::default(), low - margin);
             let to_film = to_frame.then(&axes[film]).then(&tracings[film].upright.inverse());
-            (Plane::cut(films[film], &to_film, size.x as usize, size.y as usize), to_frame)
+            // The nearest level to this step is the coarsest whose pixels are no larger than the strip's, give or take 1%.
+            let step = to_film.x.x.hypot(to_film.y.x).min(to_film.x.y.hypot(to_film.y.y)) / 1.4;
+            let (level, to_level) = films[film].level_for(step);
+            (Plane::cut(level, &to_film.then(&to_level), size.x as usize, size.y as usize), to_frame)
         });
         Ok(Self { axes, planes, outline })
     }

@@ -12,7 +12,7 @@ use crate::api::{App, answers};
 use crate::auth::Caller;
 use crate::cases::{self, Case};
 use crate::error::Result;
-use crate::imaging::{Grey, encode_png};
+use crate::imaging::{Pyramid, encode_png};
 use crate::landmarks::Format;
 use crate::report::{self, Layout};
 use crate::store::jobs::Job;
@@ -66,7 +66,7 @@ async fn get_overlay_svg(
     Query(query): Query<PictureQuery>,
 ) -> Result<Response> {
     let upright = query.upright;
-    let svg = move |case: Case, film: &Grey, lines: Option<&str>| match upright {
+    let svg = move |case: Case, film: &Pyramid, lines: Option<&str>| match upright {
         true => report::upright_svg(&case.measured, film, lines).map(String::into_bytes),
         false => report::overlay_svg(&case.measured, Some(film), lines).map(String::into_bytes),
     };
@@ -137,10 +137,10 @@ async fn draw(
     app: &App,
     job: &Job,
     query: PictureQuery,
-    work: impl FnOnce(Case, &Grey, Option<&str>) -> Result<Vec<u8>> + Send + 'static,
+    work: impl FnOnce(Case, &Pyramid, Option<&str>) -> Result<Vec<u8>> + Send + 'static,
 ) -> Result<Vec<u8>> {
     let case = cases::load(app, job, query.revision, Ok).await?;
-    cases::with_film(app, job, move |film| work(case, film.grey(), query.analysis.as_deref())).await
+    cases::with_film(app, job, move |film| work(case, &film.pyramid, query.analysis.as_deref())).await
 }
 
 fn image_name(job: &Job) -> String {
