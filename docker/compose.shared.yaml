@@ -39,21 +39,22 @@ services:
     healthcheck: { test: [CMD, pg_isready, --host=127.0.0.1, --username=sella], interval: 2s, retries: 30 }
     restart: unless-stopped
 
-  # Only its S3 port checks a key, and no option opens that without a keyless gRPC port beside it.
-  # So all its ports stay on its own loopback, and `s3-port` passes on that one.
-  s3:
+  # Only SeaweedFS's S3 port checks a key, and no option opens that without a keyless gRPC port beside it.
+  # So all its ports stay on loopback, and `s3` passes on that one.
+  seaweedfs:
     image: chrislusf/seaweedfs:4.18
     command: server -s3 -ip=127.0.0.1 -ip.bind=127.0.0.1 -s3.ip.bind=127.0.0.1 -s3.port=8334 -s3.port.iceberg=0 -master.telemetry=false
     environment: { AWS_ACCESS_KEY_ID: sella, AWS_SECRET_ACCESS_KEY: "${S3_SECRET:?}" }
     volumes: ["s3:/data"]
-    restart: unless-stopped
-
-  s3-port:
-    image: alpine/socat:1.8.0.0
-    command: TCP-LISTEN:8333,fork,reuseaddr,nodelay,backlog=128 TCP:127.0.0.1:8334,nodelay
+    # A container that restarts gets a new network, and cuts off any that had joined it. So the one that may crash joins.
     network_mode: service:s3
     depends_on:
       s3: { condition: service_started, restart: true }
+    restart: unless-stopped
+
+  s3:
+    image: alpine/socat:1.8.0.0
+    command: TCP-LISTEN:8333,fork,reuseaddr,nodelay,backlog=128 TCP:127.0.0.1:8334,nodelay
     read_only: true
     cap_drop: [ALL]
     restart: unless-stopped
@@ -65,7 +66,7 @@ services:
       --silent --show-error --retry 60 --retry-delay 1 --retry-all-errors --request PUT
       --aws-sigv4 aws:amz:us-east-1:s3 --user sella:${S3_SECRET:?} --header x-amz-content-sha256:UNSIGNED-PAYLOAD
       http://s3:8333/sella
-    depends_on: [s3-port]
+    depends_on: [seaweedfs]
 
 volumes:
   postgres:
