@@ -1,4 +1,7 @@
 //! A server with no key trusts whoever reaches it, so it must not be reached through a web page or a proxy.
+//!
+//! Only a proxy that leaves a sign can be refused. One in HTTP/1.1 that rewrites `Host` and adds nothing sends the very bytes
+//! that `curl` does. Nor does its process give it away: a clinic's own software also listens on the network and calls us.
 
 use std::net::IpAddr;
 
@@ -44,7 +47,7 @@ fn foreign_sign(request: &Request) -> Option<&'static str> {
     } else if headers.keys().any(|name| is_forwarding(name.as_str())) {
         Some("the request came through a proxy")
     } else if request.version() < Version::HTTP_11 {
-        // nginx's bare `proxy_pass` rewrites Host and adds no header, but it speaks this version, as no browser does.
+        // The bare `proxy_pass` of older nginx leaves no other sign, and no browser speaks this version.
         Some("the request is in HTTP/1.0, as from a proxy")
     } else {
         None

@@ -97,11 +97,14 @@ async fn run(settings: Settings, address: Option<SocketAddr>, routes: Router<App
 }
 
 async fn listen(context: &Context, address: SocketAddr) -> Result<TcpListener> {
-    if !address.ip().to_canonical().is_loopback() && auth::is_open(&context.store).await? {
+    if auth::is_open(&context.store).await? {
         let data_dir = context.settings.data_dir.display();
         let cure = format!("make a key first, with `{HOW_TO_MAKE_A_KEY} --data-dir {data_dir}`");
-        let detail = format!("{address} would show every film to the network: {cure}");
-        return Err(Error::new(Code::InvalidSettings, detail));
+        if !address.ip().to_canonical().is_loopback() {
+            let detail = format!("{address} would show every film to the network: {cure}");
+            return Err(Error::new(Code::InvalidSettings, detail));
+        }
+        tracing::info!("this server has no key, so it trusts this machine; before any proxy or tunnel, {cure}");
     }
     TcpListener::bind(address).await.map_err(|cause| {
         Error::new(Code::InvalidSettings, format!("can't listen on {address}: {cause}; choose another with --listen"))

@@ -36,7 +36,8 @@ pub async fn open(url: &str) -> Result<(Database, Pool, Pool)> {
 fn options(url: &str) -> sqlx::Result<PgConnectOptions> {
     // PgBouncer refuses this parameter. It bears only on numbers that are sent as text, and ours are binary.
     let options = url.parse::<PgConnectOptions>()?.extra_float_digits(None);
-    // As with libpq, whoever names a root wants the certificate checked against it.
+    // As with libpq, whoever names a root wants the certificate checked against it. Unlike libpq, sqlx trusts the
+    // system's roots as well, and has no way to leave them out.
     let names_a_root = options.to_url_lossy().query_pairs().any(|(name, _)| name == "sslrootcert");
     Ok(match options.get_ssl_mode() {
         PgSslMode::Require if names_a_root => options.ssl_mode(PgSslMode::VerifyCa),
