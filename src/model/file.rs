@@ -1,7 +1,7 @@
 //! A model file is eight bytes of signature, the format's version, the CRC-32 of the rest, and the contents as postcard.
 
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use super::{Contents, Method, Model, format1};
 use crate::detect::Detector;
@@ -17,9 +17,9 @@ impl Model {
         Self::from_bytes("default", include_bytes!("../../models/default.sella"))
     }
 
-    /// The built-in model, read once for all who only borrow it.
-    pub fn shared() -> Result<&'static Self> {
-        static BUILT_IN: LazyLock<Result<Model>> = LazyLock::new(Model::built_in);
+    /// The built-in model, read once for the whole process.
+    pub fn shared() -> Result<&'static Arc<Self>> {
+        static BUILT_IN: LazyLock<Result<Arc<Model>>> = LazyLock::new(|| Model::built_in().map(Arc::new));
         BUILT_IN.as_ref().map_err(Error::clone)
     }
 

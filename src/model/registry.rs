@@ -13,17 +13,17 @@ pub struct Models {
 impl Models {
     /// A folder that doesn't exist holds no models. A `default.sella` there takes the built-in model's place.
     pub fn open(folder: &Path) -> Result<Self> {
-        let mut models = vec![Model::built_in()?];
+        let mut models = vec![Model::shared()?.clone()];
         if folder.exists() {
             for entry in folder.read_dir().map_err(|cause| Error::file(folder, cause))? {
                 let entry = entry.map_err(|cause| Error::file(folder, cause))?;
                 let name = entry.file_name().to_string_lossy().to_lowercase();
                 if name.ends_with(".sella") && !name.starts_with('.') {
-                    models.push(Model::open(&entry.path())?);
+                    models.push(Arc::new(Model::open(&entry.path())?));
                 }
             }
         }
-        Ok(Self { by_name: models.into_iter().map(|model| (model.name.clone(), Arc::new(model))).collect() })
+        Ok(Self { by_name: models.into_iter().map(|model| (model.name.clone(), model)).collect() })
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Model> {
