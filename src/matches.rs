@@ -18,7 +18,6 @@ impl Kind for Correspond {
     const QUICK: bool = false;
     type Options = Options;
     type Output = Correspondence;
-    type Inspection = ();
 
     async fn run(
         context: &Context,

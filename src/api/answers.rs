@@ -18,7 +18,7 @@ use tokio::sync::Semaphore;
 use super::App;
 use crate::error::{Error, Result};
 use crate::store::outputs::Download;
-use crate::store::spool::Counted;
+use crate::store::spool::{Counted, try_share};
 use crate::store::unavailable;
 
 /// A smaller answer is not counted, and a file is read in pieces of this size.
@@ -42,7 +42,7 @@ pub async fn bound(State(app): State<App>, response: Response) -> Result<Respons
     };
     let (parts, body) = response.into_parts();
     let bytes = to_bytes(body, usize::MAX).await.map_err(Error::internal)?;
-    if let Ok(share) = app.answers.0.clone().try_acquire_many_owned(length.try_into().unwrap_or(u32::MAX)) {
+    if let Some(share) = try_share(&app.answers.0, length as usize) {
         return Ok(Response::from_parts(parts, Bytes::from_owner(Counted::new(bytes, share)).into()));
     }
     let mut file = app.store.blobs.scratch_file().await?;

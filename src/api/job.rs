@@ -12,49 +12,44 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 use utoipa::{IntoParams, IntoResponses, ToSchema};
 
 use super::form::{Field, Form};
 use super::{App, Problem};
 use crate::cases::adaptation::{self, Adapt};
 use crate::cases::superimposition::{self, Superimpose};
-use crate::cases::{self, Case, Detect};
+use crate::cases::{self, Case, Detect, FirstRevision};
 use crate::challenge::scoring::{self, Scoring};
 use crate::challenge::submission::{ScoreSubmission, SubmissionReport};
 use crate::correspond::Correspondence;
 use crate::error::{Code, Error, Result};
 use crate::matches::Correspond;
-use crate::queue::{Entry, Kind, NewJob};
+use crate::queue::{AnyKind, Kind, NewJob, Outcome};
 use crate::store::jobs::{Job, Status};
 use crate::store::json::to_json;
 use crate::store::outputs::{self, Download};
 
 /// Every kind of job that the service runs.
-pub const KINDS: &[Entry] = &[
-    Entry::of::<Detect>(),
-    Entry::of::<Scoring>(),
-    Entry::of::<ScoreSubmission>(),
-    Entry::of::<Correspond>(),
-    Entry::of::<Superimpose>(),
-    Entry::of::<Adapt>(),
+pub const KINDS: &[AnyKind] = &[
+    AnyKind::of::<Detect>(),
+    AnyKind::of::<Scoring>(),
+    AnyKind::of::<ScoreSubmission>(),
+    AnyKind::of::<Correspond>(),
+    AnyKind::of::<Superimpose>(),
+    AnyKind::of::<Adapt>(),
 ];
 
 /// Stores the job and answers 202; or waits, and answers with the finished job or its error.
 pub async fn submit<K: Kind>(app: &App, new_job: NewJob<K>, wait: Wait, key: IdempotencyKey) -> Result<Response> {
-    let patience = wait.patience()?;
-    let job = app.queue.submit(new_job, key.0).await?;
-    let job = match patience {
-        Some(patience) => app.queue.wait(&job.id, patience).await?,
-        None => job,
-    };
-    outcome(app, job).await
+    let patience = wait.patience()?.unwrap_or_default();
+    respond(app, app.queue.submit_and_wait(new_job, key.0, patience).await?).await
 }
 
 /// Answers with the job as it stands, or waits as [`submit`] does.
 pub async fn read(app: &App, job: Job, wait: Wait) -> Result<Response> {
     match wait.patience()? {
-        Some(patience) => outcome(app, app.queue.wait(&job.id, patience).await?).await,
+        Some(patience) => respond(app, Outcome { job: app.queue.wait(&job.id, patience).await?, output: None }).await,
         None => answer(app, job).await,
     }
 }
@@ -62,33 +57,53 @@ pub async fn read(app: &App, job: Job, wait: Wait) -> Result<Response> {
 /// The job with its result. A detection's is its case.
 pub async fn answer(app: &App, job: Job) -> Result<Response> {
     if job.kind == Detect::NAME && job.status == Status::Succeeded {
-        let case = cases::current(app, &job).await?;
-        return answer_with_case(app, job, case).await;
+        let around = Envelope::of(job.clone())?;
+        return cases::load(app, &job, None, |case| around.with_case(&case)).await;
     }
     if job.kind == Scoring::NAME && job.status == Status::Succeeded {
         let result = outputs::download(&app.store, &job.id, scoring::RESULT).await?;
-        return answer_with_stream(job, result);
+        return Ok(Envelope::of(job)?.with_download(result));
     }
     Ok(Json(JobView { result: app.queue.result(&job).await?, ..JobView::without_result(job) }).into_response())
 }
 
-/// Sends the job's other fields around a result that is too large to hold.
-fn answer_with_stream(job: Job, result: Download) -> Result<Response> {
-    const FIELD: &str = r#""result":"#;
-    let view = to_json(&JobView::without_result(job))?;
-    // No text of a caller's can match, since its quotes are escaped.
-    let (before, after) =
-        view.split_once(&format!("{FIELD}null")).ok_or_else(|| Error::internal("a job has no result"))?;
-    let length = (before.len() + FIELD.len() + after.len()) as u64 + result.length;
-    let [before, after] = [before.to_owned() + FIELD, after.to_owned()].map(|text| stream::iter([Ok(text.into())]));
-    let whole = Download { length, pieces: before.chain(result.pieces).chain(after).boxed() };
-    Ok(([(CONTENT_TYPE, "application/json")], whole).into_response())
-}
-
 /// The case's version goes in `ETag`, for `If-Match`.
 pub async fn answer_with_case(app: &App, job: Job, case: Case) -> Result<Response> {
-    let etag = [(ETAG, format!("\"{}\"", case.version()))];
-    Ok((etag, Json(JobView::with_case(app, job, case).await?)).into_response())
+    let around = Envelope::of(job)?;
+    app.interactive.run(move || around.with_case(&case)).await
+}
+
+/// The JSON of a job before and after its result, so that a large result is written just once.
+struct Envelope {
+    before: String,
+    after: String,
+}
+
+impl Envelope {
+    fn of(job: Job) -> Result<Self> {
+        const FIELD: &str = r#""result":"#;
+        let view = to_json(&JobView::without_result(job))?;
+        // No text of a caller's can match, since its quotes are escaped.
+        let (before, after) =
+            view.split_once(&format!("{FIELD}null")).ok_or_else(|| Error::internal("a job has no result"))?;
+        Ok(Self { before: before.to_owned() + FIELD, after: after.into() })
+    }
+
+    fn with_case(self, case: &Case) -> Result<Response> {
+        const USUAL_BYTES: usize = 80 << 10;
+        let mut json = Vec::with_capacity(USUAL_BYTES);
+        json.extend(self.before.bytes());
+        serde_json::to_writer(&mut json, case).map_err(Error::internal)?;
+        json.extend(self.after.bytes());
+        Ok(([(CONTENT_TYPE, "application/json"), (ETAG, &format!("\"{}\"", case.version()))], json).into_response())
+    }
+
+    fn with_download(self, result: Download) -> Response {
+        let length = (self.before.len() + self.after.len()) as u64 + result.length;
+        let [before, after] = [self.before, self.after].map(|text| stream::iter([Ok(text.into())]));
+        let whole = Download { length, pieces: before.chain(result.pieces).chain(after).boxed() };
+        ([(CONTENT_TYPE, "application/json")], whole).into_response()
+    }
 }
 
 /// The file is named by the job, so that no header holds anything of the patient.
@@ -97,13 +112,21 @@ pub fn file(job: &Job, name: &str, media_type: &str, bytes: Vec<u8>) -> Response
     ([(CONTENT_TYPE, media_type), (CONTENT_DISPOSITION, &disposition)], bytes).into_response()
 }
 
-async fn outcome(app: &App, job: Job) -> Result<Response> {
+async fn respond(app: &App, Outcome { job, output }: Outcome) -> Result<Response> {
     let location = [(LOCATION, format!("/v1/jobs/{}", job.id))];
     if let Some(error) = job.failure() {
         return Ok((location, Problem::of_job(error, &job.id)).into_response());
     }
     let status = if job.status.is_finished() { StatusCode::OK } else { StatusCode::ACCEPTED };
-    Ok((status, location, answer(app, job).await?).into_response())
+    let body = match output.and_then(|output| output.downcast::<FirstRevision>().ok()) {
+        Some(first) => {
+            let around = Envelope::of(job)?;
+            let analyses = app.analyses.clone();
+            app.interactive.run(move || around.with_case(&first.into_case(&analyses)?)).await?
+        }
+        None => answer(app, job).await?,
+    };
+    Ok((status, location, body).into_response())
 }
 
 #[derive(Serialize, ToSchema)]
@@ -133,11 +156,6 @@ pub struct JobView {
 }
 
 impl JobView {
-    pub async fn with_case(app: &App, job: Job, case: Case) -> Result<Self> {
-        let result = app.interactive.run(move || to_raw_value(&case).map_err(Error::internal)).await?;
-        Ok(Self { result: Some(result), ..Self::without_result(job) })
-    }
-
     pub fn without_result(job: Job) -> Self {
         Self {
             error: job.failure().map(|error| Problem::of_job(error, &job.id)),

@@ -17,6 +17,7 @@ use crate::queue::{Intake, NewJob, Queue};
 use crate::store::Store;
 use crate::store::inputs::Input;
 use crate::store::jobs::{self, Filter, Job};
+use crate::store::json::to_json;
 use crate::tracing::{FilmDetails, GivenDetails, Known, WarningView};
 
 pub struct Upload {
@@ -43,7 +44,7 @@ const MAX_FILMS: usize = 1000;
 pub async fn submit(queue: &Arc<Queue>, upload: Upload, key: Option<String>) -> Result<(String, Vec<WarningView>)> {
     let Upload { owner, user, reference, model, spacing, details, zip } = upload;
     let context = &queue.context;
-    let mut intake = Intake::<Detect>::new(queue, owner.as_deref(), None, Some(uuid::Uuid::now_v7().to_string()));
+    let mut intake = Intake::new(queue, owner.as_deref(), None, Some(uuid::Uuid::now_v7().to_string()));
     let most = MAX_FILMS.min(context.settings.max_queued_jobs.get() as usize);
     let film_mb = context.settings.max_upload_mb.get().into();
     let analyses = context.analyses.clone();
@@ -59,7 +60,7 @@ pub async fn submit(queue: &Arc<Queue>, upload: Upload, key: Option<String>) -> 
         Ok((tables.each(&films.names())?, films, spacings, files))
     };
     let ((known, warnings), films, spacings, files) = context.drawing.run(open).await?;
-    if let Some(earlier) = intake.repeats(key, ("batch", &reference, &model, &spacings), &files).await? {
+    if let Some(earlier) = intake.repeats(key, to_json(&("batch", &reference, &model, &spacings))?, &files).await? {
         return Ok((earlier.batch_id.ok_or_else(not_found)?, warnings));
     }
     models::check(context, owner.as_deref(), model.as_deref()).await?;
@@ -71,17 +72,16 @@ pub async fn submit(queue: &Arc<Queue>, upload: Upload, key: Option<String>) -> 
             static TURN: Semaphore = Semaphore::const_new(1);
             let _turn = TURN.acquire().await.map_err(Error::internal)?;
             let films = films.clone();
-            let (name, bytes) = context.drawing.run(move || films.unpack(index)).await?;
-            let new_job = NewJob::<Detect> {
-                owner: owner.clone(),
-                reference: reference.clone(),
-                options: Options::new(model.clone(), spacing, &GivenDetails { patient, use_own_details: false })
-                    .with_user(user.clone())
-                    .with_population(population)
-                    .in_batch(),
-                inputs: vec![Input::new(IMAGE, Some(name), bytes)],
+            let options = Options::new(model.clone(), spacing, &GivenDetails { patient, use_own_details: false });
+            let options = options.with_user(user.clone()).with_population(population);
+            let unpack = move || {
+                let (name, bytes) = films.unpack(index)?;
+                Ok((options.for_film_in_batch(&bytes)?, vec![Input::new(IMAGE, Some(name), bytes)]))
             };
-            intake.add(new_job.job()?, new_job.options, new_job.inputs).await?;
+            let (options, inputs) = context.drawing.run(unpack).await?;
+            intake
+                .add(NewJob::<Detect> { owner: owner.clone(), reference: reference.clone(), options, inputs })
+                .await?;
         }
         Ok(())
     };

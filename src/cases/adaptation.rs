@@ -88,9 +88,8 @@ impl Kind for Adapt {
     const QUICK: bool = false;
     type Options = Options;
     type Output = Output;
-    type Inspection = ();
 
-    async fn admit(db: &mut Connection, job: &Job, options: &Options, (): &()) -> Result<()> {
+    async fn admit(db: &mut Connection, job: &Job, options: &Options) -> Result<()> {
         let owner = job.owner.as_deref().unwrap_or_default();
         options.check_room(db, owner).await?;
         enough(cases::approved(db, owner, LEAST_FILMS as i64).await?.len(), "you have")

@@ -86,10 +86,12 @@ async fn file_once(queue: &Arc<Queue>, sender: &Sender, header: &DicomHeader, fi
         takes_reports: sender.takes_reports,
         claims_lateral_skull: header.claims_lateral_skull(),
     };
+    let options = Options::default().with_user(sender.user.clone()).with_arrival(arrival);
+    let bytes = file.bytes.clone();
     let new_job = NewJob::<Detect> {
         owner: sender.owner.clone(),
         reference: None,
-        options: Options::default().with_user(sender.user.clone()).with_arrival(arrival),
+        options: context.interactive.run(move || options.for_film(&bytes)).await?,
         inputs: vec![Input { field: IMAGE.into(), ..file }],
     };
     match queue.submit(new_job, None).await {

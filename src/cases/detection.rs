@@ -3,10 +3,10 @@
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use super::{Arrival, models, stored};
-use crate::analysis::DEFAULT_POPULATION;
+use super::case::Revision;
+use super::{Arrival, Case, models, stored};
+use crate::analysis::{Analyses, DEFAULT_POPULATION};
 use crate::error::{Error, Result};
 use crate::geometry::Spacing;
 use crate::imaging::{self, DicomIds};
@@ -43,9 +43,6 @@ pub struct Options {
     labels: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) use_own_details: bool,
-    /// Details that contradict the film's then fail its job, and not the request with all its other films.
-    #[serde(skip)]
-    in_batch: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     population: Option<String>,
     /// The person whom the uploader's key names.
@@ -53,6 +50,9 @@ pub struct Options {
     user: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     arrival: Option<Arrival>,
+    /// The rows that are written with the job's.
+    #[serde(skip)]
+    filed_as: Option<(FilmRow, Details)>,
 }
 
 impl Options {
@@ -61,8 +61,19 @@ impl Options {
         Self { model, spacing, patient, use_own_details: details.use_own_details, ..Self::default() }
     }
 
-    pub fn in_batch(self) -> Self {
-        Self { in_batch: true, ..self }
+    /// Reads the film's tags, to file it under its patient. A job needs this or [`Self::for_film_in_batch`].
+    pub fn for_film(self, bytes: &[u8]) -> Result<Self> {
+        let (film, facts) = describe_film(bytes)?;
+        let patient = self.details()?.resolve(&facts.patient)?;
+        Ok(Self { filed_as: Some((film, stored::details(&patient))), ..self })
+    }
+
+    /// Details that contradict the film's then fail its job, and not the request with all its other films.
+    pub fn for_film_in_batch(self, bytes: &[u8]) -> Result<Self> {
+        let (film, facts) = describe_film(bytes)?;
+        let given = self.details()?;
+        let patient = given.resolve(&facts.patient).unwrap_or(given.patient);
+        Ok(Self { filed_as: Some((film, stored::details(&patient))), ..self })
     }
 
     pub fn with_tracing(self, Imported { labels, tracing }: Imported) -> Self {
@@ -109,27 +120,10 @@ impl Kind for Detect {
     const NAME: &'static str = "detection";
     type Options = Options;
     type Output = FirstRevision;
-    type Inspection = (FilmRow, Details);
 
-    async fn inspect(context: &Context, options: &Options, inputs: &[Input]) -> Result<Self::Inspection> {
-        let given = options.details()?;
-        let bytes = inputs::named(inputs, IMAGE)?.bytes.clone();
-        let in_batch = options.in_batch;
-        let read = move || {
-            let (row, facts) = describe_film(&bytes)?;
-            let patient =
-                given.resolve(&facts.patient).or_else(|error| in_batch.then_some(given.patient).ok_or(error))?;
-            Ok((row, stored::details(&patient)))
-        };
-        context.interactive.run(read).await
-    }
-
-    async fn admit(
-        db: &mut Connection,
-        job: &Job,
-        options: &Options,
-        (film, details): &Self::Inspection,
-    ) -> Result<()> {
+    async fn admit(db: &mut Connection, job: &Job, options: &Options) -> Result<()> {
+        let (film, details) =
+            options.filed_as.as_ref().ok_or_else(|| Error::internal("the film's tags were not read"))?;
         cases::insert(db, &job.id, details).await?;
         films::insert(db, &job.id, film).await?;
         if let Some(arrival) = &options.arrival {
@@ -176,7 +170,7 @@ impl Kind for Detect {
             record.population = population;
             record.use_known_names(&analyses.landmarks);
             stage_ended("detect", started);
-            FirstRevision::of(&record, &uploader)
+            FirstRevision::of(record, &uploader)
         };
         context.workers.run(work).await
     }
@@ -196,12 +190,20 @@ pub struct FirstRevision {
     film: Versioned,
     #[serde(skip)]
     row: RevisionRow,
+    #[serde(skip)]
+    record: Record,
 }
 
 impl FirstRevision {
-    pub(super) fn of(record: &Record, uploader: &Actor) -> Result<Self> {
+    pub(super) fn of(record: Record, uploader: &Actor) -> Result<Self> {
         let change = if record.detector.model.is_some() { "Detected" } else { "Uploaded" };
-        Ok(Self { film: stored::film(&record.film)?, row: stored::revision_row(0, record, uploader, change.into())? })
+        let row = stored::revision_row(0, &record, uploader, change.into())?;
+        Ok(Self { film: stored::film(&record.film)?, row, record })
+    }
+
+    /// What reading it back would give.
+    pub fn into_case(self, analyses: &Analyses) -> Result<Case> {
+        Revision { number: 0, record: self.record, approval: None }.case(analyses)
     }
 
     /// False if the case has a revision already.
@@ -221,7 +223,6 @@ pub(super) fn describe_film(bytes: &[u8]) -> Result<(FilmRow, FilmFacts)> {
     let tags = imaging::read_tags(bytes);
     let DicomIds { study_uid, series_uid, instance_uid, accession_number } = tags.ids.clone();
     let facts = FilmFacts::from(tags);
-    let sha256 = Some(hex::encode(Sha256::digest(bytes)));
     let ids = FilmIds { study_uid, series_uid, instance_uid, accession_number };
-    Ok((FilmRow { sha256, ids, facts: stored::film(&facts)? }, facts))
+    Ok((FilmRow { sha256: None, ids, facts: stored::film(&facts)? }, facts))
 }

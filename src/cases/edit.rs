@@ -45,7 +45,7 @@ pub async fn edit(
                 (edit.clone(), actor.clone(), expected.clone(), context.analyses.clone());
             let film = film.clone();
             move || {
-                let first = start.unsaved().map(|record| FirstRevision::of(record, &actor)).transpose()?;
+                let first = start.unsaved().map(|record| FirstRevision::of(record.clone(), &actor)).transpose()?;
                 let (current, restored) = start.read()?;
                 let from = current.version();
                 expected.check(from.into())?;

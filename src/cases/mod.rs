@@ -23,7 +23,7 @@ pub use self::approval::approve;
 use self::arrival::Arrival;
 pub use self::arrival::{Receipt, Sender, may_be_film, receive};
 pub use self::case::{Case, current, load};
-pub use self::detection::{Detect, IMAGE, Options};
+pub use self::detection::{Detect, FirstRevision, IMAGE, Options};
 pub use self::documents::Approved;
 pub use self::edit::{Edit, edit, preview};
 pub use self::export::training_set;

@@ -9,6 +9,7 @@ use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use serde::Deserialize;
+use sha2::{Digest, Sha256};
 
 use super::detection::describe_film;
 use super::{Options, stored};
@@ -72,6 +73,7 @@ struct Upgraded {
 impl Upgraded {
     fn of(job: Job, rows: Rows, file: Option<Bytes>) -> Result<Self> {
         let (mut film, mut facts) = file.as_deref().map(describe_film).transpose()?.unwrap_or_default();
+        film.sha256 = file.as_ref().map(|bytes| hex::encode(Sha256::digest(bytes)));
         let mut options: Options = from_json(&job.options)?;
         // That release let a request overrule the film, so one that still waits must not now be refused.
         options.use_own_details = options.details()?.resolve(&facts.patient).is_err();

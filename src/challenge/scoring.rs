@@ -58,7 +58,6 @@ impl Kind for Scoring {
     const QUICK: bool = false;
     type Options = ScoreOptions;
     type Output = Scored;
-    type Inspection = ();
 
     async fn run(context: &Context, _: &Job, options: ScoreOptions, inputs: Vec<Input>, _: StopFlag) -> Result<Scored> {
         let analyses = context.analyses.clone();

@@ -53,13 +53,12 @@ impl Kind for ScoreSubmission {
     const NAME: &'static str = "submission";
     type Options = Options;
     type Output = Output;
-    type Inspection = ();
 
     fn sender(options: &Options) -> Option<&str> {
         Some(&options.team_id)
     }
 
-    async fn admit(db: &mut Connection, job: &Job, options: &Options, (): &()) -> Result<()> {
+    async fn admit(db: &mut Connection, job: &Job, options: &Options) -> Result<()> {
         // So that simultaneous submissions each count those before them.
         phases::lock(db, &options.phase_id).await?;
         let phase = Phase::get(&mut *db, &options.phase_id).await?;

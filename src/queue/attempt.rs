@@ -4,39 +4,25 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use tokio::sync::{OwnedSemaphorePermit, oneshot, watch};
 use tokio::task::JoinHandle;
 use tracing::Instrument;
 
+use super::any_kind::AnyOutput;
 use super::pool::crashed;
 use super::worker::SHORT;
-use super::{Context, Kind, Queue, StopFlag, stage_ended};
+use super::{Outcome, Queue, StopFlag, stage_ended};
 use crate::error::{Code, Error, Result};
 use crate::settings::seconds;
 use crate::store::JobNotice;
 use crate::store::events::Actor;
 use crate::store::inputs::{self, Input};
 use crate::store::jobs::{Job, Status};
-use crate::store::json::{from_json, to_json};
 use crate::store::queue::{self, LEASE_MS};
 
 pub struct Attempt {
-    held: Held,
-    start: Start,
-    /// Of those that long kinds of job share. It is free again when the worker is.
-    pub long_slot: Option<OwnedSemaphorePermit>,
-}
-
-pub enum Start {
-    /// The job is still being written; `recorded` says whether that worked.
-    Early { slot: OwnedSemaphorePermit, inputs: Vec<Input>, recorded: oneshot::Receiver<()> },
-    /// With its inputs, if they were loaded while it waited.
-    Claimed { slot: OwnedSemaphorePermit, inputs: Option<Vec<Input>> },
-    /// Waits until every worker is free.
-    Alone(OwnedSemaphorePermit),
-}
-
-struct Held {
     queue: Arc<Queue>,
     job: Job,
     stop: StopFlag,
@@ -44,61 +30,60 @@ struct Held {
     _delays_shutdown: watch::Receiver<bool>,
 }
 
+/// What a job holds while it takes up a worker.
+pub struct Slot {
+    pub worker: OwnedSemaphorePermit,
+    /// Of the few that long kinds of job share.
+    pub long: Option<OwnedSemaphorePermit>,
+}
+
 /// How often a job may meet a fault of a storage that otherwise works.
 const MOST_FAULTS: i64 = 5;
 
 /// Gives the output and its JSON.
-type Running<K> = JoinHandle<Result<(<K as Kind>::Output, String)>>;
+type Running = JoinHandle<Result<(Box<dyn AnyOutput>, String)>>;
 
 impl Attempt {
-    pub fn new(queue: &Arc<Queue>, job: Job, start: Start) -> Self {
+    pub fn new(queue: &Arc<Queue>, job: Job) -> Self {
         let span = tracing::error_span!("job", id = %job.id, kind = %job.kind, attempt = job.attempts);
-        let stop = StopFlag::default();
         let _delays_shutdown = queue.stopping.subscribe();
-        Self { held: Held { queue: queue.clone(), job, stop, span, _delays_shutdown }, start, long_slot: None }
+        Self { queue: queue.clone(), job, stop: StopFlag::default(), span, _delays_shutdown }
     }
 
-    pub async fn execute<K: Kind>(self) {
-        let Self { held, start, long_slot } = self;
-        match start {
-            Start::Early { slot, inputs, recorded } => {
-                let running = held.run::<K>(slot, Some(inputs));
-                if recorded.await.is_ok() {
-                    held.under_lease(held.complete::<K>(running)).await;
-                }
-            }
-            Start::Claimed { slot, inputs } => {
-                held.under_lease(held.complete::<K>(held.run::<K>((slot, long_slot), inputs))).await
-            }
-            Start::Alone(mut slot) => {
-                let work = async {
-                    let others = held.queue.context.workers.size() as u32 - 1;
-                    slot.merge(held.queue.slots.clone().acquire_many_owned(others).await.map_err(Error::internal)?);
-                    held.complete::<K>(held.run::<K>(slot, None)).await
-                };
-                held.under_lease(work).await;
-            }
+    /// For a job that is still being written. `recorded` says whether that worked.
+    pub async fn start_early(self, slot: Slot, inputs: Vec<Input>, recorded: oneshot::Receiver<()>) {
+        let running = self.run(slot, Some(inputs));
+        if recorded.await.is_ok() {
+            self.under_lease(self.complete(running).boxed()).await;
         }
-        held.stop.store(true, Relaxed);
     }
 
-    pub async fn refuse(self, error: Error) {
-        self.held.under_lease(async { Err(error) }).await;
+    /// For a job that has been claimed.
+    pub async fn start(self, mut slot: Slot) {
+        let work = async {
+            if self.must_run_alone() {
+                let others = self.queue.slots.clone().acquire_many_owned(self.queue.context.workers.size() as u32 - 1);
+                slot.worker.merge(others.await.map_err(Error::internal)?);
+            }
+            self.complete(self.run(slot, self.queue.waiters.take_inputs(&self.job.id))).await
+        };
+        self.under_lease(work.boxed()).await;
     }
-}
 
-pub async fn load(context: &Context, job: &Job) -> Result<Vec<Input>> {
-    let started = Instant::now();
-    inputs::load(&context.store, &job.id).await.inspect(|_| stage_ended("load", started))
-}
+    /// A job that has twice seen the process die runs alone, so that if it is the cause, no other shares the blame.
+    pub fn must_run_alone(&self) -> bool {
+        self.job.attempts - self.job.setbacks > 2
+    }
 
-impl Held {
     /// A task of its own keeps the slot until the work really ends, even if the job is given up before.
     /// The slot is free again before the result is written.
-    fn run<K: Kind>(&self, slot: impl Send + 'static, inputs: Option<Vec<Input>>) -> Running<K> {
-        let (queue, job, stop) = (self.queue.clone(), self.job.clone(), self.stop.clone());
+    fn run(&self, slot: Slot, inputs: Option<Vec<Input>>) -> Running {
+        let queue = self.queue.clone();
+        let job = self.job.clone();
+        let stop = self.stop.clone();
         let work = async move {
             let context = &queue.context;
+            let kind = queue.kind(&job)?;
             let started = Instant::now();
             let limit = context.settings.max_attempts.get();
             if job.attempts - job.setbacks > limit.into() {
@@ -106,28 +91,28 @@ impl Held {
                     format!("the job was cut short {limit} times, so it is not tried again: see the server's log");
                 return Err(Error::new(Code::JobCrashed, detail));
             }
-            let options = from_json(&job.options)?;
             let inputs = match inputs {
                 Some(inputs) => inputs,
-                None => load(context, &job).await?,
+                None => inputs::load(&context.store, &job.id).await.inspect(|_| stage_ended("load", started))?,
             };
-            let output = K::run(context, &job, options, inputs, stop).await?;
+            let output = (kind.run)(context, &job, inputs, stop).await?;
             queue.jobs_are_short.store(started.elapsed() < SHORT, Relaxed);
-            drop(slot);
-            metrics::histogram!("sella_job_run_seconds", "kind" => K::NAME).record(started.elapsed());
-            context.interactive.run(move || to_json(&output).map(|json| (output, json))).await
+            drop((slot.worker, slot.long));
+            metrics::histogram!("sella_job_run_seconds", "kind" => kind.name).record(started.elapsed());
+            let with_json = move || output.json().map(|json| (output, json));
+            if kind.is_quick { with_json() } else { context.interactive.run(with_json).await }
         };
         tokio::spawn(work.instrument(self.span.clone()))
     }
 
-    async fn complete<K: Kind>(&self, running: Running<K>) -> Result<()> {
+    async fn complete(&self, running: Running) -> Result<()> {
         let limit = self.queue.context.settings.job_timeout_s;
         let outcome = tokio::time::timeout(seconds(limit), running).await.map_err(|_| {
             let cure = "send less work at once, or raise the server's job_timeout_s";
             Error::new(Code::JobTimeout, format!("the job was stopped after {limit} seconds: {cure}"))
         });
         let (output, json) = match outcome?.map_err(|_| crashed())? {
-            Err(error) if K::is_unwanted(&self.job, &error) => {
+            Err(error) if (self.queue.kind(&self.job)?.is_unwanted)(&self.job, &error) => {
                 tracing::info!(code = error.code.name(), "job erased");
                 return self.queue.delete(std::slice::from_ref(&self.job.id), &Actor::default()).await;
             }
@@ -136,20 +121,23 @@ impl Held {
         let started = Instant::now();
         let store = &self.queue.context.store;
         let mut db = store.write().await?;
-        let held = queue::finish(&mut db, &self.job, Ok(&json)).await?;
+        let ended = queue::finish(&mut db, &self.job, Ok(&json)).await?;
+        let held = ended.is_some();
         if held {
-            K::save(&mut db, &self.job, &output).await?;
+            output.save(&mut db, &self.job).await?;
         }
         db.commit().await?;
-        if held {
+        let pending = output.pending_blobs();
+        if let Some(job) = ended {
             stage_ended("save", started);
+            self.queue.waiters.hand_over(Outcome { job, output: Some(output.into_any()) });
             self.ended(Status::Succeeded, None);
         }
-        store.blobs.conclude(K::pending_blobs(&output), held).await;
+        store.blobs.conclude(pending, held).await;
         Ok(())
     }
 
-    async fn under_lease(&self, work: impl Future<Output = Result<()>>) {
+    async fn under_lease(&self, work: BoxFuture<'_, Result<()>>) {
         let settle = async {
             let Err(error) = work.await else { return };
             let Err(error) = self.fail(error).await else { return };
@@ -186,7 +174,7 @@ impl Held {
 
     async fn record_failure(&self, error: &Error) -> Result<()> {
         let mut db = self.queue.context.store.write().await?;
-        if queue::finish(&mut db, &self.job, Err(error)).await? {
+        if queue::finish(&mut db, &self.job, Err(error)).await?.is_some() {
             db.commit().await?;
             self.ended(Status::Failed, Some(error));
         }
@@ -218,5 +206,11 @@ impl Held {
                 Err(error) => tracing::warn!(%error, "can't extend the job's lease"),
             }
         }
+    }
+}
+
+impl Drop for Attempt {
+    fn drop(&mut self) {
+        self.stop.store(true, Relaxed);
     }
 }

@@ -15,7 +15,7 @@ pub struct Context {
     pub settings: Settings,
     pub store: Store,
     /// The memory that arriving files share.
-    uploads: Budget,
+    pub(super) uploads: Budget,
     pub models: Arc<Models>,
     pub analyses: Arc<Analyses>,
     /// For [`Kind::run`](super::Kind::run) alone.

@@ -4,11 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use tokio::sync::{Notify, Semaphore, broadcast, watch};
+use serde_json::value::RawValue;
+use tokio::sync::{Notify, Semaphore, watch};
 use tokio::time::{Instant, timeout_at};
 
-use super::{Context, Entry, upkeep, worker};
-use crate::error::Result;
+use super::waiters::{Outcome, Waiter, Waiters};
+use super::{AnyKind, Context, upkeep, worker};
+use crate::error::{Error, Result};
 use crate::events::Courier;
 use crate::store::cases::State;
 use crate::store::events::Actor;
@@ -17,14 +19,13 @@ use crate::store::{JobNotice, queue};
 
 pub struct Queue {
     pub context: Context,
-    pub(super) kinds: &'static [Entry],
+    pub(super) kinds: &'static [AnyKind],
     /// One for each worker thread.
     pub(super) slots: Arc<Semaphore>,
     /// Going by the last one.
     pub(super) jobs_are_short: AtomicBool,
     pub(super) queued: Notify,
-    /// The id of each job as it ends, or `None` when any may have.
-    ended: broadcast::Sender<Option<String>>,
+    pub(super) waiters: Waiters,
     courier: Option<Arc<Courier>>,
     /// Each attempt holds a receiver, so the channel closes when the last one ends.
     pub(super) stopping: watch::Sender<bool>,
@@ -35,13 +36,13 @@ pub(super) const POLL: Duration = Duration::from_secs(1);
 
 impl Queue {
     /// Starts the workers, which take up whatever the last process left.
-    pub fn start(context: Context, kinds: &'static [Entry]) -> Result<Arc<Self>> {
+    pub fn start(context: Context, kinds: &'static [AnyKind]) -> Result<Arc<Self>> {
         let stopping = watch::Sender::new(false);
         let queue = Arc::new(Self {
             slots: Arc::new(Semaphore::new(context.workers.size())),
             jobs_are_short: AtomicBool::new(false),
             queued: Notify::new(),
-            ended: broadcast::Sender::new(256),
+            waiters: Waiters::default(),
             courier: Courier::start(&context.settings, &context.store, stopping.subscribe())?,
             stopping,
             kinds,
@@ -56,16 +57,31 @@ impl Queue {
 
     /// The job as it ends, or as it stands when the time is up.
     pub async fn wait(&self, id: &str, patience: Duration) -> Result<Job> {
+        let waiter = self.waiters.add(id, None);
+        Ok(self.follow(jobs::get(&self.context.store, id).await?, &waiter, patience).await?.job)
+    }
+
+    /// The waiter must be older than this reading of the job, or it may have missed the end.
+    pub(super) async fn follow(&self, mut job: Job, waiter: &Waiter, patience: Duration) -> Result<Outcome> {
         let deadline = Instant::now() + patience;
-        let mut ended = self.ended.subscribe();
         loop {
-            let job = jobs::get(&self.context.store, id).await?;
             let stranded = job.status == Status::Queued && self.is_stopping();
             if job.status.is_finished() || stranded || Instant::now() >= deadline {
-                return Ok(job);
+                return Ok(Outcome { job, output: None });
             }
-            let this_one = async { while matches!(ended.recv().await, Ok(Some(other)) if other != id) {} };
-            timeout_at(deadline.min(Instant::now() + POLL), this_one).await.ok();
+            timeout_at(deadline.min(Instant::now() + POLL), waiter.woken.notified()).await.ok();
+            if let Some(outcome) = waiter.take_outcome() {
+                return Ok(outcome);
+            }
+            job = jobs::get(&self.context.store, &job.id).await?;
+        }
+    }
+
+    /// The result of a job that has succeeded.
+    pub async fn result(&self, job: &Job) -> Result<Option<Box<RawValue>>> {
+        match (job.status, &job.result) {
+            (Status::Succeeded, Some(stored)) => (self.kind(job)?.load)(&self.context, job, stored).await.map(Some),
+            _ => Ok(None),
         }
     }
 
@@ -96,16 +112,20 @@ impl Queue {
     }
 
     pub(super) fn announce(&self, notice: JobNotice) {
-        let ended = match notice {
+        match notice {
             JobNotice::Queued => return self.queued.notify_one(),
-            JobNotice::Ended(id) => Some(id),
+            JobNotice::Ended(id) => self.waiters.wake(Some(&id)),
             JobNotice::Unknown => {
                 self.queued.notify_one();
-                None
+                self.waiters.wake(None);
             }
-        };
-        self.ended.send(ended).ok();
+        }
         self.courier.iter().for_each(|courier| courier.wake());
+    }
+
+    pub(super) fn kind(&self, job: &Job) -> Result<&'static AnyKind> {
+        let unknown = || Error::internal(format!("this version of sella knows no {} jobs", job.kind));
+        self.kinds.iter().find(|kind| kind.name == job.kind).ok_or_else(unknown)
     }
 
     pub(super) fn is_stopping(&self) -> bool {

@@ -1,13 +1,14 @@
 //! Taking jobs in: their files first, then their rows in one transaction.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use sha2::{Digest, Sha256};
 use tokio::sync::oneshot;
 
-use super::attempt::{Attempt, Start};
-use super::{Kind, Queue, stage_ended};
+use super::any_kind::{AnyOptions, OptionsOf};
+use super::attempt::{Attempt, Slot};
+use super::{Kind, Outcome, Queue, stage_ended};
 use crate::error::{Code, Error, Result};
 use crate::store::idempotency::KeyedRequest;
 use crate::store::inputs::{self, Input, InputRow};
@@ -27,42 +28,76 @@ pub struct NewJob<K: Kind> {
 }
 
 impl Queue {
-    /// Returns once the job is on the disk. If a worker is free, it starts on the bytes in memory meanwhile.
-    /// An idempotency key that was used before gives the job that it made then.
+    /// Returns once the job is on the disk. An idempotency key that was used before gives the job that it made then.
     pub async fn submit<K: Kind>(self: &Arc<Self>, new_job: NewJob<K>, key: Option<String>) -> Result<Job> {
-        let mut job = new_job.job()?;
-        let NewJob { options, inputs, .. } = new_job;
-        let mut intake = Intake::<K>::new(self, job.owner.as_deref(), K::sender(&options), None);
-        if let Some(earlier) = intake.repeats(key, (K::NAME, &job.reference, &job.options), &inputs).await? {
-            return Ok(earlier);
-        }
-        let (tell_recorded, recorded) = oneshot::channel();
-        match self.slots.clone().try_acquire_owned().ok().filter(|_| K::QUICK && !self.is_stopping()) {
-            Some(slot) => {
-                (job.status, job.attempts, job.started_at) = (Status::Running, 1, Some(job.created_at));
-                let start = Start::Early { slot, inputs: inputs.clone(), recorded };
-                tokio::spawn(Attempt::new(self, job.clone(), start).execute::<K>());
-            }
-            None => intake.check_room(1).await?,
+        Ok(self.submit_and_wait(new_job, key, Duration::ZERO).await?.job)
+    }
+
+    /// [`Self::submit`], and then [`Self::wait`].
+    pub async fn submit_and_wait<K: Kind>(
+        self: &Arc<Self>,
+        new_job: NewJob<K>,
+        key: Option<String>,
+        patience: Duration,
+    ) -> Result<Outcome> {
+        let intake = Intake::new(self, new_job.owner.as_deref(), K::sender(&new_job.options), None);
+        let (pending, inputs) = new_job.into_parts()?;
+        self.take_in(intake, pending, inputs, key, patience).await
+    }
+
+    /// If a worker is free, it starts on the bytes in memory while they are stored.
+    async fn take_in(
+        self: &Arc<Self>,
+        mut intake: Intake<'_>,
+        mut pending: Pending,
+        inputs: Vec<Input>,
+        key: Option<String>,
+        patience: Duration,
+    ) -> Result<Outcome> {
+        let job = &mut pending.job;
+        if let Some(earlier) =
+            intake.repeats(key, to_json(&(&job.kind, &job.reference, &job.options))?, &inputs).await?
+        {
+            drop(inputs);
+            return Ok(Outcome { job: self.wait(&earlier.id, patience).await?, output: None });
         }
         let id = job.id.clone();
-        let added = intake.add(job, options, inputs).await;
-        let job = intake.close(added).await?;
-        if job.id == id {
-            tell_recorded.send(()).ok();
+        let is_quick = self.kind(job)?.is_quick;
+        let (tell_recorded, recorded) = oneshot::channel();
+        let mut copies = None;
+        match self.slots.clone().try_acquire_owned().ok().filter(|_| is_quick && !self.is_stopping()) {
+            Some(worker) => {
+                job.status = Status::Running;
+                job.attempts = 1;
+                job.started_at = Some(job.created_at);
+                let slot = Slot { worker, long: None };
+                tokio::spawn(Attempt::new(self, job.clone()).start_early(slot, inputs.clone(), recorded));
+            }
+            None if !patience.is_zero() && self.context.workers.size() > 0 => {
+                copies = self.context.uploads.copies(&inputs);
+            }
+            None => {}
         }
-        Ok(job)
+        let waiter = self.waiters.add(&id, copies);
+        let added = intake.store(pending, inputs).await;
+        let job = intake.close(added).await?;
+        if job.id != id {
+            drop(tell_recorded);
+            return Ok(Outcome { job: self.wait(&job.id, patience).await?, output: None });
+        }
+        tell_recorded.send(()).ok();
+        self.follow(job, &waiter, patience).await
     }
 }
 
 impl<K: Kind> NewJob<K> {
-    pub fn job(&self) -> Result<Job> {
-        Ok(Job {
+    fn into_parts(self) -> Result<(Pending, Vec<Input>)> {
+        let job = Job {
             id: uuid::Uuid::now_v7().to_string(),
             kind: K::NAME.into(),
             status: Status::Queued,
-            owner: self.owner.clone(),
-            reference: self.reference.clone(),
+            owner: self.owner,
+            reference: self.reference,
             file: self.inputs.first().and_then(|input| input.name.clone()),
             batch_id: None,
             options: to_json(&self.options)?,
@@ -73,37 +108,33 @@ impl<K: Kind> NewJob<K> {
             created_at: now(),
             started_at: None,
             finished_at: None,
-        })
+        };
+        Ok((Pending { job, options: Box::new(OptionsOf::<K>(self.options)), inputs: Vec::new() }, self.inputs))
     }
 }
 
 /// The jobs of one request, which are taken in together or not at all.
-pub struct Intake<'a, K: Kind> {
+pub struct Intake<'a> {
     queue: &'a Queue,
     client: String,
     batch_id: Option<String>,
     keyed: Option<KeyedRequest>,
-    jobs: Vec<Pending<K>>,
+    jobs: Vec<Pending>,
     started: Instant,
 }
 
-impl<'a, K: Kind> Intake<'a, K> {
+impl<'a> Intake<'a> {
     pub fn new(queue: &'a Queue, owner: Option<&str>, sender: Option<&str>, batch_id: Option<String>) -> Self {
         // A key's name has no line break, so no two clients are spelled alike.
         let client = format!("{}\n{}", owner.unwrap_or_default(), sender.unwrap_or_default());
         Self { queue, client, batch_id, keyed: None, jobs: Vec::new(), started: Instant::now() }
     }
 
-    /// The first job of the request that used the key before. Files count by their bytes, and not by their names.
-    pub async fn repeats(
-        &mut self,
-        key: Option<String>,
-        fields: impl serde::Serialize,
-        inputs: &[Input],
-    ) -> Result<Option<Job>> {
+    /// The first job of the request that used the key before. `fields` is the JSON of all that it said besides its
+    /// files, which count by their bytes and not by their names.
+    pub async fn repeats(&mut self, key: Option<String>, fields: String, inputs: &[Input]) -> Result<Option<Job>> {
         let Some(key) = key else { return Ok(None) };
         let key = format!("{}\n{key}", self.client);
-        let fields = to_json(&fields)?;
         let inputs = inputs.to_vec();
         let hash = move || {
             let file =
@@ -120,28 +151,18 @@ impl<'a, K: Kind> Intake<'a, K> {
         self.require_room(&Backlog::of(&self.queue.context.store.reader, &self.lane()).await?, jobs)
     }
 
-    pub async fn add(&mut self, job: Job, options: K::Options, inputs: Vec<Input>) -> Result<()> {
-        let context = &self.queue.context;
+    pub async fn add<K: Kind>(&mut self, new_job: NewJob<K>) -> Result<()> {
+        let (pending, inputs) = new_job.into_parts()?;
+        self.store(pending, inputs).await
+    }
+
+    async fn store(&mut self, mut pending: Pending, inputs: Vec<Input>) -> Result<()> {
         let started = Instant::now();
-        let mut rows = Vec::new();
-        let store = async {
-            inputs::put_blobs(&context.store, &job.id, &inputs, &mut rows)
-                .await
-                .inspect(|()| stage_ended("store", started))
-        };
-        let (stored, inspected) = tokio::join!(store, K::inspect(context, &options, &inputs));
-        let (inspection, outcome) = match inspected {
-            Ok(inspection) => (inspection, stored),
-            Err(refusal) => (K::Inspection::default(), Err(refusal)),
-        };
+        pending.job.batch_id = self.batch_id.clone();
+        let stored = inputs::put_blobs(&self.queue.context.store, &pending.job.id, &inputs, &mut pending.inputs).await;
         // Listed even after a failure, so that `close` removes its files.
-        self.jobs.push(Pending {
-            job: Job { batch_id: self.batch_id.clone(), ..job },
-            options,
-            inspection,
-            inputs: rows,
-        });
-        outcome
+        self.jobs.push(pending);
+        stored.inspect(|()| stage_ended("store", started))
     }
 
     /// Writes the rows if the jobs were all `added`, and gives the first job.
@@ -172,7 +193,7 @@ impl<'a, K: Kind> Intake<'a, K> {
 
     fn blob_names(&self) -> Vec<String> {
         let of_job =
-            |pending: &Pending<K>| Vec::from_iter(pending.inputs.iter().map(|row| row.blob_name(&pending.job.id)));
+            |pending: &Pending| Vec::from_iter(pending.inputs.iter().map(|row| row.blob_name(&pending.job.id)));
         self.jobs.iter().flat_map(of_job).collect()
     }
 
@@ -189,10 +210,10 @@ impl<'a, K: Kind> Intake<'a, K> {
             }
         }
         let turn = if first.status == Status::Queued { self.take_turn(&mut db).await? } else { 0 };
-        for (turn, Pending { job, options, inspection, inputs }) in (turn..).zip(&self.jobs) {
+        for (turn, Pending { job, options, inputs }) in (turn..).zip(&self.jobs) {
             queue::insert(&mut db, job, &self.lane(), turn).await?;
             inputs::insert(&mut db, &job.id, inputs).await?;
-            K::admit(&mut db, job, options, inspection).await?;
+            options.admit(&mut db, job).await?;
         }
         if let Some(keyed) = &self.keyed {
             keyed.insert(&mut db, &first.id).await?;
@@ -231,10 +252,10 @@ impl<'a, K: Kind> Intake<'a, K> {
     }
 }
 
-struct Pending<K: Kind> {
+/// A job whose rows are still to be written.
+struct Pending {
     job: Job,
-    options: K::Options,
-    inspection: K::Inspection,
+    options: Box<dyn AnyOptions>,
     inputs: Vec<InputRow>,
 }
 

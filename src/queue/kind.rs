@@ -1,17 +1,15 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use futures_util::future::BoxFuture;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use super::attempt::Attempt;
-use super::{Context, Queue};
+use super::Context;
 use crate::error::{Error, Result};
 use crate::store::Connection;
 use crate::store::inputs::Input;
-use crate::store::jobs::{Job, Status};
+use crate::store::jobs::Job;
 
 /// One kind of job. A kind with no tables of its own needs only [`Kind::run`].
 pub trait Kind: 'static {
@@ -19,33 +17,17 @@ pub trait Kind: 'static {
     /// Quick work may start on an upload's own bytes. Long work would hold the memory that other uploads wait for,
     /// and never takes the last of several workers.
     const QUICK: bool = true;
-    type Options: Serialize + DeserializeOwned + Send + Sync;
+    type Options: Serialize + DeserializeOwned + Send + Sync + 'static;
     /// Its JSON is kept in the job's row. Mark what [`Kind::save`] keeps elsewhere `#[serde(skip)]`.
     type Output: Serialize + Send + Sync + 'static;
-    /// What [`Kind::inspect`] learns for [`Kind::admit`].
-    type Inspection: Default + Send + Sync;
 
     /// Whose turn the job takes, if it has no owner.
     fn sender(_options: &Self::Options) -> Option<&str> {
         None
     }
 
-    /// Runs while the job's files are being stored. An error refuses the job and leaves nothing.
-    fn inspect(
-        _context: &Context,
-        _options: &Self::Options,
-        _inputs: &[Input],
-    ) -> impl Future<Output = Result<Self::Inspection>> + Send {
-        async { Ok(Self::Inspection::default()) }
-    }
-
     /// Runs in the transaction that inserts the job, after its row. An error refuses the job and leaves nothing.
-    fn admit(
-        _db: &mut Connection,
-        _job: &Job,
-        _options: &Self::Options,
-        _inspection: &Self::Inspection,
-    ) -> impl Future<Output = Result<()>> + Send {
+    fn admit(_db: &mut Connection, _job: &Job, _options: &Self::Options) -> impl Future<Output = Result<()>> + Send {
         async { Ok(()) }
     }
 
@@ -82,41 +64,3 @@ pub trait Kind: 'static {
 
 /// Raised once nobody wants the result: the job was canceled or erased, or ran out of time.
 pub type StopFlag = Arc<AtomicBool>;
-
-impl Queue {
-    /// The result of a job that has succeeded.
-    pub async fn result(&self, job: &Job) -> Result<Option<Box<RawValue>>> {
-        match (job.status, &job.result) {
-            (Status::Succeeded, Some(stored)) => {
-                (self.entry(&job.kind)?.load)(&self.context, job, stored).await.map(Some)
-            }
-            _ => Ok(None),
-        }
-    }
-
-    pub(super) fn entry(&self, kind: &str) -> Result<&'static Entry> {
-        let unknown = || Error::internal(format!("this version of sella knows no {kind} jobs"));
-        self.kinds.iter().find(|entry| entry.name == kind).ok_or_else(unknown)
-    }
-}
-
-/// A [`Kind`], for finding by the name in a job's row.
-pub struct Entry {
-    pub name: &'static str,
-    pub(super) is_quick: bool,
-    pub(super) execute: fn(Attempt) -> BoxFuture<'static, ()>,
-    load: Load,
-}
-
-type Load = for<'a> fn(&'a Context, &'a Job, &'a str) -> BoxFuture<'a, Result<Box<RawValue>>>;
-
-impl Entry {
-    pub const fn of<K: Kind>() -> Self {
-        Self {
-            name: K::NAME,
-            is_quick: K::QUICK,
-            execute: |attempt| Box::pin(attempt.execute::<K>()),
-            load: |context, job, stored| Box::pin(K::load(context, job, stored)),
-        }
-    }
-}

@@ -8,7 +8,7 @@ use futures_util::StreamExt;
 use sqlx::{AssertSqlSafe, Connection as _, Executor, PgConnection};
 use tempfile::TempDir;
 
-use super::{Context, Entry, Kind, NewJob, Queue, StopFlag};
+use super::{AnyKind, Context, Kind, NewJob, Queue, StopFlag};
 use crate::error::{Code, Error, Result};
 use crate::settings::Settings;
 use crate::store::inputs::Input;
@@ -22,9 +22,8 @@ impl Kind for Unruly {
     const NAME: &'static str = "unruly";
     type Options = String;
     type Output = u8;
-    type Inspection = ();
 
-    async fn admit(_: &mut Connection, _: &Job, how: &String, (): &()) -> Result<()> {
+    async fn admit(_: &mut Connection, _: &Job, how: &String) -> Result<()> {
         if how == "refuse" { Err(Error::new(Code::QuotaExceeded, "no")) } else { Ok(()) }
     }
 
@@ -51,14 +50,13 @@ impl Kind for Endless {
     const QUICK: bool = false;
     type Options = ();
     type Output = u8;
-    type Inspection = ();
 
     async fn run(context: &Context, job: &Job, (): (), inputs: Vec<Input>, stop: StopFlag) -> Result<u8> {
         Unruly::run(context, job, "dawdle".into(), inputs, stop).await
     }
 }
 
-const KINDS: &[Entry] = &[Entry::of::<Unruly>(), Entry::of::<Endless>()];
+const KINDS: &[AnyKind] = &[AnyKind::of::<Unruly>(), AnyKind::of::<Endless>()];
 
 /// With `TEST_STORAGE=shared`, on a new database of the PostgreSQL that `.ci/with-storage` starts.
 async fn context(workers: u16) -> (TempDir, Context) {
@@ -235,7 +233,7 @@ async fn only_the_latest_attempt_can_finish_a_job() {
 
     let mut db = store.write().await.unwrap();
     for (attempt, finishes) in [(&first, false), (&second, true), (&second, false)] {
-        assert_eq!(queue::finish(&mut db, attempt, Ok("7")).await.unwrap(), finishes);
+        assert_eq!(queue::finish(&mut db, attempt, Ok("7")).await.unwrap().is_some(), finishes);
     }
 }
 

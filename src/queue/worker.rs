@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
 use super::Queue;
-use super::attempt::{self, Attempt, Start};
+use super::attempt::{Attempt, Slot};
 use super::control::POLL;
 use crate::store::jobs::Job;
 use crate::store::queue::{claim, put_back};
@@ -18,8 +18,8 @@ use crate::store::queue::{claim, put_back};
 pub const SHORT: Duration = Duration::from_millis(250);
 const MOMENT: Duration = Duration::from_millis(20);
 
-/// Claims a job whenever a worker is free, until the queue stops. While jobs are short it keeps one more claimed
-/// and loaded, so that no core idles through a commit and a read.
+/// Claims a job whenever a worker is free, until the queue stops. While jobs are short it keeps one more claimed,
+/// so that no core idles through the claim's commit.
 pub async fn dispatch(queue: Arc<Queue>) {
     let mut stopping = queue.stopping.subscribe();
     // A worker is free before its result is written. With a slow database, this process would hoard jobs that others could end.
@@ -49,36 +49,25 @@ pub async fn dispatch(queue: Arc<Queue>) {
             }
             continue;
         };
-        let start = match slot {
-            Some(slot) => Some(Start::Claimed { slot, inputs: None }),
-            None => get_ready(&queue, &job).await,
+        let worker = match slot {
+            Some(slot) => Some(slot),
+            None => wait_for_worker(&queue, &job).await,
         };
-        // A job that has twice seen the process die runs alone, so that if it is the cause, no other shares the blame.
-        let (start, alone) = match start {
-            Some(Start::Claimed { slot, .. }) if job.attempts - job.setbacks > 2 => (Start::Alone(slot), true),
-            Some(start) => (start, false),
-            None => continue,
-        };
-        let entry = queue.entry(&job.kind);
-        let mut attempt = Attempt::new(&queue, job, start);
-        attempt.long_slot = long_slot.filter(|_| entry.as_ref().is_ok_and(|entry| !entry.is_quick));
-        let work = match entry {
-            Ok(entry) => (entry.execute)(attempt),
-            Err(error) => attempt.refuse(error).boxed(),
-        };
-        let running = tokio::spawn(work.map(|()| drop(place)));
+        let Some(worker) = worker else { continue };
+        let long = long_slot.filter(|_| long_kinds.contains(&job.kind.as_str()));
+        let attempt = Attempt::new(&queue, job);
+        let alone = attempt.must_run_alone();
+        let running = tokio::spawn(attempt.start(Slot { worker, long }).map(|()| drop(place)));
         if alone {
             running.await.ok();
         }
     }
 }
 
-/// Loads a job while it waits for a worker. If none is soon free, the job goes back for any process to take.
-async fn get_ready(queue: &Queue, job: &Job) -> Option<Start> {
-    let both = async { tokio::join!(queue.slots.clone().acquire_owned(), attempt::load(&queue.context, job)) };
-    if let Ok((Ok(slot), inputs)) = timeout(POLL, both).await {
-        // The attempt meets any failure again, and deals with it.
-        return Some(Start::Claimed { slot, inputs: inputs.ok() });
+/// If none is soon free, the job goes back for any process to take.
+async fn wait_for_worker(queue: &Queue, job: &Job) -> Option<OwnedSemaphorePermit> {
+    if let Ok(slot) = timeout(POLL, queue.slots.clone().acquire_owned()).await {
+        return slot.ok();
     }
     queue.jobs_are_short.store(false, Relaxed);
     put_back(&queue.context.store, job, 0).await.ok();

@@ -17,7 +17,8 @@ use object_store::local::LocalFileSystem;
 use object_store::prefix::PrefixStore;
 use object_store::{ClientOptions, GetResultPayload, ObjectStore, ObjectStoreExt, RetryConfig};
 
-use super::scratch::{Draft, Scratch};
+use super::folder::make_folder;
+use super::scratch::{Draft, Scratch, Temporary};
 use super::unavailable;
 use crate::error::{Code, Error, Result};
 use crate::settings::SharedStorage;
@@ -95,13 +96,16 @@ impl Blobs {
             let (marked, written) = tokio::join!(self.put(&marker, Bytes::new()), self.put(name, bytes));
             return marked.and(written);
         }
-        self.make_folder().await?;
-        // The marker reaches the disk with the blob's name, when their folder is synced.
-        tokio::fs::File::create(self.folder.join(marker)).await.map_err(unavailable)?;
-        match draft.take() {
-            Some(scratch) => scratch.keep(bytes.len(), self.folder.join(name)).await.map_err(unavailable),
-            None => self.put(name, bytes).await,
-        }
+        let draft = draft.take().await.map_err(unavailable)?;
+        let folder = self.folder.clone();
+        let path = folder.join(name);
+        let write = move || {
+            make_folder(&folder)?;
+            // The marker reaches the disk with the blob's name, when their folder is synced.
+            std::fs::File::create(folder.join(marker))?;
+            draft.map_or_else(|| Temporary::holding(&folder, &bytes), Ok)?.keep(bytes.len() as u64, &path)
+        };
+        tokio::task::spawn_blocking(write).await.map_err(Error::internal)?.map_err(unavailable)
     }
 
     /// Removes the markers of pending blobs, and the blobs too unless they were `committed`. Any failure is left to the sweep.
@@ -154,8 +158,7 @@ impl Blobs {
     }
 
     pub async fn scratch(&self, is_draft: bool) -> Result<Scratch> {
-        self.make_folder().await?;
-        Scratch::new(&self.folder, is_draft).await.map_err(unavailable)
+        Scratch::new(self.folder.clone(), is_draft).await.map_err(unavailable)
     }
 
     /// A nameless file.
@@ -230,10 +233,6 @@ impl Blobs {
             return self.probe().await.map(drop);
         }
         self.names().await?.try_next().await.map(drop)
-    }
-
-    async fn make_folder(&self) -> Result<()> {
-        tokio::fs::DirBuilder::new().recursive(true).mode(0o700).create(&self.folder).await.map_err(unavailable)
     }
 }
 

@@ -20,12 +20,16 @@ pub fn prepare(data_dir: &Path) -> io::Result<(PathBuf, PathBuf)> {
     if fs::read_dir(data_dir).is_ok_and(|mut entries| entries.next().is_none()) {
         fs::set_permissions(data_dir, Permissions::from_mode(0o700)).ok();
     }
-    DirBuilder::new().recursive(true).mode(0o700).create(&blobs)?;
+    make_folder(&blobs)?;
     // SQLite gives its log the mode of the database.
     match OpenOptions::new().write(true).create_new(true).mode(0o600).open(&database) {
         Err(cause) if cause.kind() != ErrorKind::AlreadyExists => Err(cause),
         _ => Ok((std::path::absolute(database)?, blobs)),
     }
+}
+
+pub fn make_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
 /// Refuses a folder that has blobs but has lost its database. Nothing is touched, since SQLite would drop the old one's log.

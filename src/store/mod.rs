@@ -5,6 +5,9 @@
 //! first, or makes the write itself test what it read.
 //!
 //! sqlx's query builder writes `?` for its `Any` driver, so number parameters `$1` by hand.
+//!
+//! SQLite plans a query afresh at every run if it compares a bare parameter in a table that has a partial index. Those that run
+//! for every film say `CAST($1 AS TEXT)`, which keeps their plan.
 
 pub mod backup;
 pub mod blobs;

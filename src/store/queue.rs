@@ -8,6 +8,7 @@
 use sqlx::{AnyExecutor, AssertSqlSafe};
 
 use super::jobs::{Job, Status};
+use super::json::to_json;
 use super::{Connection, Store, now, webhooks};
 use crate::error::{Code, Error, Result};
 
@@ -33,7 +34,8 @@ impl Backlog {
     pub async fn of(db: impl AnyExecutor<'_>, lane: &str) -> Result<Self> {
         let query = sqlx::query_as(AssertSqlSafe(format!(
             "SELECT (SELECT COUNT(*) FROM jobs WHERE status = 'queued') AS queued, {EARLIEST_TURN} AS earliest_turn,
-                    (SELECT turn FROM jobs WHERE lease_until = 0 AND lane = $1 ORDER BY turn DESC LIMIT 1) AS last_turn"
+                    (SELECT turn FROM jobs WHERE lease_until = 0 AND lane = CAST($1 AS TEXT) ORDER BY turn DESC LIMIT 1)
+                    AS last_turn"
         )));
         Ok(query.bind(lane).fetch_one(db).await?)
     }
@@ -113,28 +115,31 @@ async fn renew(store: &Store, job: &Job, ms: i64, more: &'static str) -> Result<
     Ok(done.await?.rows_affected() == 1)
 }
 
-/// False if this attempt no longer holds the job.
-pub async fn finish(db: &mut Connection, job: &Job, outcome: Result<&str, &Error>) -> Result<bool> {
-    let done = sqlx::query(AssertSqlSafe(format!(
+/// Gives the job as it now is, or `None` if this attempt no longer holds it.
+pub async fn finish(db: &mut Connection, job: &Job, outcome: Result<&str, &Error>) -> Result<Option<Job>> {
+    let ended = Job {
+        status: if outcome.is_ok() { Status::Succeeded } else { Status::Failed },
+        result: outcome.ok().map(Into::into),
+        error: outcome.err().map(to_json).transpose()?,
+        finished_at: Some(now()),
+        ..job.clone()
+    };
+    let query = sqlx::query(AssertSqlSafe(format!(
         "UPDATE jobs SET status = $3, result = $4, error = $5, finished_at = $6, lease_until = NULL WHERE {HELD}"
-    )))
-    .bind(&job.id)
-    .bind(job.attempts)
-    .bind(if outcome.is_ok() { Status::Succeeded } else { Status::Failed }.name())
-    .bind(outcome.ok())
-    .bind(outcome.err().map(serde_json::to_string).transpose().map_err(Error::internal)?)
-    .bind(now());
-    let held = done.execute(&mut *db).await?.rows_affected() == 1;
-    if held && job.owner.is_some() {
+    )));
+    let query = query.bind(&job.id).bind(job.attempts).bind(ended.status.name()).bind(&ended.result).bind(&ended.error);
+    if query.bind(ended.finished_at).execute(&mut *db).await?.rows_affected() == 0 {
+        return Ok(None);
+    }
+    if job.owner.is_some() {
         webhooks::enqueue(db, &job.id).await?;
     }
-    Ok(held)
+    Ok(Some(ended))
 }
 
 /// Leaves the finished ones as they are.
 pub async fn cancel(store: &Store, ids: &[String]) -> Result<()> {
-    let error = Error::new(Code::Canceled, "the job was canceled: submit it again for a result");
-    let error = serde_json::to_string(&error).map_err(Error::internal)?;
+    let error = to_json(&Error::new(Code::Canceled, "the job was canceled: submit it again for a result"))?;
     let mut db = store.write().await?;
     for id in ids {
         let query = sqlx::query(

@@ -11,6 +11,7 @@ use bytes::Bytes;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::blobs::{Blobs, read_whole};
+use super::inputs::Input;
 use super::scratch::{Draft, Scratch};
 use crate::error::{Code, Error, Result};
 
@@ -29,12 +30,13 @@ pub struct Spool<'a> {
 pub struct Budget {
     arriving: Arc<Semaphore>,
     read_back: Arc<Semaphore>,
+    copies: Arc<Semaphore>,
 }
 
 /// The most that a connection reads at once.
 pub const CHUNK_BYTES: usize = 64 << 10;
 
-/// Of each budget. A larger upload takes the whole of the second.
+/// Of each budget. A larger upload takes the whole of `read_back`.
 const BUDGET_BYTES: usize = 16 << 20;
 
 /// A smaller upload is stored sooner in one write.
@@ -54,14 +56,31 @@ impl<B> Counted<B> {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { arriving: Arc::new(Semaphore::new(BUDGET_BYTES)), read_back: Arc::new(Semaphore::new(BUDGET_BYTES)) }
+        let [arriving, read_back, copies] = [BUDGET_BYTES; 3].map(|bytes| Arc::new(Semaphore::new(bytes)));
+        Self { arriving, read_back, copies }
     }
+}
+
+impl Budget {
+    /// If there is room for them. An upload's own bytes must soon be dropped, since other uploads wait for that memory.
+    pub fn copies(&self, inputs: &[Input]) -> Option<Vec<Input>> {
+        let copy = |input: &Input| {
+            let share = try_share(&self.copies, input.bytes.len())?;
+            let bytes = Bytes::from_owner(Counted::new(input.bytes.to_vec(), share));
+            Some(Input::new(&input.field, input.name.clone(), bytes))
+        };
+        inputs.iter().map(copy).collect()
+    }
+}
+
+pub fn try_share(budget: &Arc<Semaphore>, bytes: usize) -> Option<OwnedSemaphorePermit> {
+    budget.clone().try_acquire_many_owned(bytes.try_into().ok()?).ok()
 }
 
 impl<'a> Spool<'a> {
     pub fn new(blobs: &'a Blobs, budget: &'a Budget, declared_length: Option<usize>) -> Self {
         let memory = declared_length.and_then(|length| {
-            let share = budget.arriving.clone().try_acquire_many_owned(length.try_into().ok()?).ok()?;
+            let share = try_share(&budget.arriving, length)?;
             Some(Counted { bytes: Vec::with_capacity(length), _share: share })
         });
         Self { blobs, budget, memory, scratch: None, drafting: false, length: 0 }

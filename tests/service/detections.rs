@@ -50,6 +50,18 @@ fn an_upload_of_unknown_length_goes_through_the_disk_unchanged() {
 }
 
 #[test]
+fn the_answer_to_an_upload_that_waits_in_the_queue_is_what_was_stored() {
+    let server = Server::with(&[("SELLA_WORKERS", "1")]);
+    let form = film_form().text("patient_name", "Test Patient").text("birth_date", "2010-02-03").text("sex", "male");
+    let compare = || {
+        let answer = server.post("/v1/detections?wait=60", &form);
+        let stored = server.get(answer.header("location"));
+        assert_eq!((answer.status, answer.header("etag"), answer.text()), (200, stored.header("etag"), stored.text()));
+    };
+    std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(compare))));
+}
+
+#[test]
 fn more_films_than_workers_all_get_the_same_answer() {
     let server = Server::with(&[("SELLA_WORKERS", "1")]);
     let result = || server.get(&format!("{}?wait=60", submit(&server, &film_form()))).json(200)["result"].take();

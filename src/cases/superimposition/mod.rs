@@ -102,9 +102,8 @@ impl Kind for Superimpose {
     const NAME: &'static str = "superimposition";
     type Options = Options;
     type Output = Output;
-    type Inspection = ();
 
-    async fn admit(db: &mut Connection, job: &Job, options: &Options, (): &()) -> Result<()> {
+    async fn admit(db: &mut Connection, job: &Job, options: &Options) -> Result<()> {
         superimpositions::tie(db, &job.id, &ids(&options.sources)).await
     }
 

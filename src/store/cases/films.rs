@@ -6,6 +6,7 @@ use crate::store::{Connection, Store};
 
 #[derive(Default)]
 pub struct FilmRow {
+    /// If `None`, the hash of the job's input.
     pub sha256: Option<String>,
     pub ids: FilmIds,
     pub facts: Versioned,
@@ -22,7 +23,7 @@ pub struct FilmIds {
 pub async fn insert(db: &mut Connection, case_id: &str, film: &FilmRow) -> Result<()> {
     let query = sqlx::query(
         "INSERT INTO films (case_id, sha256, study_uid, series_uid, instance_uid, accession_number, version, contents)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+         VALUES ($1, COALESCE($2, (SELECT sha256 FROM inputs WHERE job_id = $1 AND position = 0)), $3, $4, $5, $6, $7, $8)",
     );
     let FilmIds { study_uid, series_uid, instance_uid, accession_number } = &film.ids;
     let texts = [&film.sha256, study_uid, series_uid, instance_uid, accession_number];

@@ -161,7 +161,7 @@ pub async fn snapshot(store: &Store, id: &str, number: Option<u32>) -> Result<Op
                 signed_by, signed_at, a.version AS signed_version, a.contents AS signed
          FROM cases c JOIN films f ON f.case_id = c.id
          JOIN revisions r ON r.case_id = c.id AND r.number = COALESCE($2, c.revision)
-         LEFT JOIN approvals a ON a.case_id = c.id AND a.revision = r.number WHERE c.id = $1",
+         LEFT JOIN approvals a ON a.case_id = c.id AND a.revision = r.number WHERE c.id = CAST($1 AS TEXT)",
     );
     let row = query.bind(id).bind(number.map(i64::from)).fetch_optional(&store.reader).await?;
     Ok(row.map(|row| {

@@ -1,6 +1,7 @@
 use axum::Json;
 use axum::extract::{Query, State};
-use axum::response::{IntoResponse, Response};
+use axum::http::header::ETAG;
+use axum::response::Response;
 use indexmap::IndexMap;
 use serde::Deserialize;
 use utoipa::{IntoParams, IntoResponses, ToSchema};
@@ -43,7 +44,9 @@ async fn edit_landmarks(
         return change(&app, access, expected, Edit::Points(edits)).await;
     }
     let case = cases::preview(&app, &access.job, edits).await?;
-    Ok(Json(JobView::with_case(&app, access.job, case).await?).into_response())
+    let mut preview = answer_with_case(&app, access.job, case).await?;
+    preview.headers_mut().remove(ETAG);
+    Ok(preview)
 }
 
 /// Set the scale

@@ -76,7 +76,7 @@ async fn create_detection(
     let film = image.clone();
     let check = move || {
         imaging::check(&film.bytes)?;
-        let options = Options::new(model, spacing, &details).with_population(population);
+        let options = Options::new(model, spacing, &details).with_population(population).for_film(&film.bytes)?;
         let Some(file) = traced else { return Ok(options) };
         let (set, row) = read_tracing(&file, film.name.as_deref())?;
         Ok(options.with_tracing(Imported { labels: &set.labels, tracing: &set.images[row] }))

@@ -8,7 +8,7 @@ use crate::store::{Connection, Store};
 
 /// Call it in the transaction that adds a case or changes its details.
 pub async fn update(db: &mut Connection, case_id: &str) -> Result<()> {
-    let query = sqlx::query_as(AssertSqlSafe(format!("{SOURCES} WHERE c.id = $1"))).bind(case_id);
+    let query = sqlx::query_as(AssertSqlSafe(format!("{SOURCES} WHERE c.id = CAST($1 AS TEXT)"))).bind(case_id);
     let source: Source = query.fetch_one(&mut *db).await?;
     write(db, source).await
 }
