@@ -1,4 +1,4 @@
-//! Scoring and leaderboards through HTTP, on made-up points. With `--large`, also a board of ten times the size.
+//! Leaderboards through HTTP, on made-up points. With `--large`, also a board of ten times the size.
 
 #[path = "../tests/support/mod.rs"]
 mod support;
@@ -14,23 +14,10 @@ const SUBMISSIONS_A_TEAM: usize = 25;
 
 fn main() {
     println!("| Work, through HTTP | Measured | Target |\n|---|---|---|");
-    for (images, runs, target) in [(150, 31, "10 ms"), (10_000, 3, ""), (100_000, 1, "2,000 ms, 500 MB")] {
-        score(images, runs, target);
-    }
     board(200, "50 ms");
     if std::env::args().any(|argument| argument == "--large") {
         board(2000, "");
     }
-}
-
-fn score(images: usize, runs: usize, target: &str) {
-    let server = Server::start();
-    let form =
-        Form::new().file("submission", "found.csv", table(images, 1)).file("truth", "truth.csv", table(images, 0));
-    let request = || assert_eq!(server.post("/v1/scores?spacing_mm=0.1&resamples=0&wait=60", &form).status, 200);
-    let time = median((0..runs).map(|_| timed(request).1).collect());
-    let memory = server.peak_memory_mb();
-    println!("| Upload, score and store {images} images | {time:.1} ms, {memory:.0} MB | {target} (scoring alone) |");
 }
 
 fn board(teams: usize, target: &str) {

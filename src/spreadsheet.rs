@@ -16,6 +16,8 @@ pub enum Cell<'a> {
     Text(Cow<'a, str>),
     /// Written with no decimal point if it is whole.
     Number(f64),
+    /// Keeps its decimal point even if it is whole, so that programs take its column for one of decimals.
+    Decimal(f64),
     /// A number that is spelled already.
     Digits(String),
 }
@@ -67,21 +69,39 @@ pub fn finish_csv(mut rows: Vec<u8>) -> Vec<u8> {
 
 /// A part of a CSV file, with no [`BYTE_ORDER_MARK`].
 pub fn csv_rows<'a>(rows: impl IntoIterator<Item = Vec<Cell<'a>>>) -> Result<Vec<u8>> {
-    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
-    for row in rows {
-        for cell in row {
+    let mut writer = CsvWriter::default();
+    rows.into_iter().try_for_each(|row| writer.row(row))?;
+    writer.into_rows()
+}
+
+/// Writes [`csv_rows`] one at a time.
+pub struct CsvWriter(csv::Writer<Vec<u8>>);
+
+impl Default for CsvWriter {
+    fn default() -> Self {
+        Self(csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()))
+    }
+}
+
+impl CsvWriter {
+    pub fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
+        for cell in cells {
             let written = match cell {
-                Cell::Blank => writer.write_field(""),
-                Cell::Text(text) if text.starts_with(FORMULA_STARTS) => writer.write_field(format!("'{text}")),
-                Cell::Text(text) => writer.write_field(&*text),
-                Cell::Number(number) => writer.write_field(number.to_string()),
-                Cell::Digits(digits) => writer.write_field(digits),
+                Cell::Blank => self.0.write_field(""),
+                Cell::Text(text) if text.starts_with(FORMULA_STARTS) => self.0.write_field(format!("'{text}")),
+                Cell::Text(text) => self.0.write_field(&*text),
+                Cell::Number(number) => self.0.write_field(number.to_string()),
+                Cell::Decimal(number) => self.0.write_field(zmij::Buffer::new().format(number)),
+                Cell::Digits(digits) => self.0.write_field(digits),
             };
             written.map_err(Error::internal)?;
         }
-        writer.write_record(None::<&[u8]>).map_err(Error::internal)?;
+        self.0.write_record(None::<&[u8]>).map_err(Error::internal)
     }
-    writer.into_inner().map_err(Error::internal)
+
+    pub fn into_rows(self) -> Result<Vec<u8>> {
+        self.0.into_inner().map_err(Error::internal)
+    }
 }
 
 /// The least that Office Open XML asks for. An inline string is never run as a formula.
@@ -111,7 +131,7 @@ pub fn xlsx<'a>(title: &str, rows: impl IntoIterator<Item = Vec<Cell<'a>>>) -> R
                     @match cell {
                         Cell::Blank => c {},
                         Cell::Text(text) => c t="inlineStr" { is { t { (text.replace(not_in_xml, " ")) } } },
-                        Cell::Number(number) => c { v { (number.to_string()) } },
+                        Cell::Number(number) | Cell::Decimal(number) => c { v { (number.to_string()) } },
                         Cell::Digits(digits) => c { v { (digits) } },
                     }
                 }
@@ -145,9 +165,8 @@ pub fn texts<'a>(texts: impl IntoIterator<Item = impl Into<Cow<'a, str>>>) -> Ve
 }
 
 impl Cell<'_> {
-    /// A number that keeps its decimal point even if it is whole, so that programs take its column for one of decimals.
     pub fn decimal(number: Option<f64>) -> Self {
-        number.map_or(Self::Blank, |number| Self::Digits(format!("{number:?}")))
+        number.map_or(Self::Blank, Self::Decimal)
     }
 
     /// `true` or `false`.

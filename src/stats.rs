@@ -30,14 +30,18 @@ impl Bootstrap {
         let table: Vec<f64> = (0..images).flat_map(row).collect();
         // Each resample has its own generator, so the number of threads doesn't change the result.
         let mut root = fastrand::Rng::with_seed(seed);
-        let generators: Vec<_> = (0..resamples).map(|_| root.fork()).collect();
-        let width = 2 * series.len();
-        let resample = |mut generator: fastrand::Rng| {
-            let mut draws = vec![0_u32; images];
-            (0..images).for_each(|_| draws[generator.usize(..images)] += 1);
-            weighted_sums(&table, width, &draws).chunks(2).map(|pair| pair[0] / pair[1]).collect()
+        let mut generators: Vec<_> = (0..resamples).map(|_| root.fork()).collect();
+        let resample = |generators: &mut [fastrand::Rng]| -> Vec<Vec<f64>> {
+            // A byte will do: the chance that an image is drawn 256 times is below 1e-500.
+            let mut draws = vec![[0_u8; LANES]; images];
+            for (lane, generator) in generators.iter_mut().enumerate() {
+                (0..images).for_each(|_| draws[generator.usize(..images)][lane] += 1);
+            }
+            let sums = weighted_sums(&table, 2 * series.len(), &draws);
+            let means = |lane: usize| sums.chunks(2).map(|share| share[0][lane] / share[1][lane]).collect();
+            (0..generators.len()).map(means).collect()
         };
-        Self { means: generators.into_par_iter().map(resample).collect() }
+        Self { means: generators.par_chunks_mut(LANES).flat_map_iter(resample).collect() }
     }
 
     /// Changes each resampled mean, as a board that ranks by rounded figures must.
@@ -162,14 +166,19 @@ pub fn median_point(points: &[Point]) -> Option<Point> {
     Some(Point::new(median(points.iter().map(|point| point.x))?, median(points.iter().map(|point| point.y))?))
 }
 
-fn weighted_sums(table: &[f64], width: usize, weights: &[u32]) -> Vec<f64> {
+/// So many resamples share one pass over the table, which for a large set is much slower to read than to add.
+const LANES: usize = 8;
+
+/// Each column's sum, under each lane's weights of the rows.
+fn weighted_sums(table: &[f64], width: usize, weights: &[[u8; LANES]]) -> Vec<[f64; LANES]> {
     Simd::best().run(
         #[inline(always)]
         move || {
-            let mut sums = vec![0.0; width];
-            for (row, &weight) in table.chunks_exact(width.max(1)).zip(weights) {
-                for (sum, value) in sums.iter_mut().zip(row) {
-                    *sum += f64::from(weight) * value;
+            let mut sums = vec![[0.0; LANES]; width];
+            for (row, weights) in table.chunks_exact(width.max(1)).zip(weights) {
+                let weights: [f64; LANES] = std::array::from_fn(|lane| weights[lane].into());
+                for (sum, &value) in sums.iter_mut().zip(row) {
+                    *sum = std::array::from_fn(|lane| sum[lane] + weights[lane] * value);
                 }
             }
             sums

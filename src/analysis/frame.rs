@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use crate::geometry::{Affine, Point, Spacing};
+use crate::geometry::{Affine, Moments, Point, Spacing};
 use crate::landmarks::SCHEMATIC_HEAD;
 
 /// The frame in which formulas are written: y down, the face to the right, square pixels.
@@ -28,18 +28,17 @@ impl Frame {
     pub fn with_aspect(points: &[Option<Point>], spacing: Option<Spacing>, aspect: f64) -> Self {
         let square = spacing.map_or(Affine::scaling(1.0, aspect), |spacing| Affine::scaling(spacing.x(), spacing.y()));
         let known = points.iter().zip(SCHEMATIC_HEAD).filter_map(|(point, model)| Some((model, (*point)?)));
-        let fit = |facing: f64| {
-            let flip = square.then(&Affine::scaling(facing, 1.0));
-            let pairs = known.clone().map(|(model, point)| (model, flip.apply(point), 1.0));
-            let fit = Affine::fit_similarity(pairs.clone())?;
-            let squares: f64 = pairs.map(|(model, point, _)| fit.apply(model).distance(point).powi(2)).sum();
-            Some((flip, fit, (squares / known.clone().count() as f64).sqrt()))
-        };
-        let (Some(right), Some(left)) = (fit(1.0), fit(-1.0)) else {
+        let moments = Moments::of(known.clone().map(|(model, point)| (model, square.apply(point), 1.0)));
+        let (_, breadth, _) = moments.spread().axes();
+        let facing_known = breadth >= MIN_BREADTH_MM;
+        let mirror = Affine::scaling(if facing_known && moments.is_mirrored() { -1.0 } else { 1.0 }, 1.0);
+        let Some(fit) = moments.then(&mirror).similarity() else {
             return Self { upright: square, facing_known: false, size: f64::NAN, misfit: 0.0 };
         };
-        let facing_known = breadth(known.clone().map(|(model, _)| model)) >= MIN_BREADTH_MM;
-        let (flip, fit, error) = if facing_known && left.2 < right.2 { left } else { right };
+        let flip = square.then(&mirror);
+        let misses = known.map(|(model, point)| fit.apply(model) - flip.apply(point));
+        let (squares, count) = misses.fold((0.0, 0.0), |(sum, count), miss| (sum + miss.dot(miss), count + 1.0));
+        let error = f64::sqrt(squares / count);
         let back = Affine::similarity(1.0, -(fit.radians() / FRAC_PI_2).round() * FRAC_PI_2);
         let exact = |unit: Point| Point::new(unit.x.round(), unit.y.round());
         let upright = flip.then(&Affine { x: exact(back.x), y: exact(back.y), ..back });
@@ -54,11 +53,3 @@ impl Frame {
 
 /// Points that spread less than this about their best line can lie on either side of it in a real head.
 const MIN_BREADTH_MM: f64 = 7.0;
-
-/// The root-mean-square distance of some points from their best line.
-fn breadth(points: impl Iterator<Item = Point> + Clone) -> f64 {
-    let (mean, count) = (Point::mean(points.clone()), points.clone().count() as f64);
-    let sums = |(xx, xy, yy): (f64, f64, f64), p: Point| (xx + p.x * p.x, xy + p.x * p.y, yy + p.y * p.y);
-    let (xx, xy, yy) = points.map(|point| point - mean).fold((0.0, 0.0, 0.0), sums);
-    (((xx + yy) / 2.0 - ((xx - yy) / 2.0).hypot(xy)).max(0.0) / count).sqrt()
-}

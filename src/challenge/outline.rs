@@ -3,7 +3,7 @@ use sqlx::AnyExecutor;
 use super::Phase;
 use crate::error::{Code, Result};
 use crate::geometry::{Point, Spacing};
-use crate::landmarks::{Faults, LandmarkSet, Spacings, Tracing};
+use crate::landmarks::{self, Faults, Format, LandmarkSet, Spacings, Tracing};
 use crate::score::{ScoreOptions, Truth};
 use crate::store::challenges::phases;
 
@@ -23,7 +23,7 @@ impl Outline {
 
     /// A wide table with no points.
     pub fn template(&self) -> Result<Vec<u8>> {
-        self.stand_in()?.template()
+        landmarks::write(&self.set(None), Format::Csv)
     }
 
     /// A submission must have every point of the template, and no other.
@@ -34,14 +34,15 @@ impl Outline {
     /// Checks that every file made for an earlier outline fits this one, with the same meaning.
     pub fn check_within(&self, earlier: &Self) -> Result<()> {
         let options = ScoreOptions { ignore_extra: true, ..Default::default() };
-        let named = earlier.stand_in()?;
-        self.stand_in()?.compare(named.set(), &options)?;
+        let named = earlier.set(Some(Point::default()));
+        let kept = named.columns(&self.landmarks);
+        self.stand_in()?.compare(named, &options)?;
 
         // A file with no labels has its points in the earlier order.
         let numbers = (1..=earlier.landmarks.len()).map(|number| number.to_string());
         let bare = LandmarkSet { labels: numbers.collect(), images: Vec::new() };
         let before = bare.columns(&earlier.landmarks);
-        let kept = named.set().columns(&self.landmarks).into_iter().map(|column| before[column?]);
+        let kept = kept.into_iter().map(|column| before[column?]);
         let mut faults = Faults::default();
         if !kept.eq(bare.columns(&self.landmarks)) {
             faults.add("files with no labels follow the landmarks' order: keep all their columns, in that order");
@@ -51,8 +52,22 @@ impl Outline {
 
     /// A truth with every point at the origin.
     fn stand_in(&self) -> Result<Truth> {
-        let image = |name| Tracing::new(name, vec![Some(Point::default()); self.landmarks.len()]);
-        let set = LandmarkSet { labels: self.landmarks.clone(), images: self.images.iter().map(image).collect() };
-        Truth::new(set, Some(&Spacings::One(Spacing::square(1.0)?)))
+        Truth::new(self.set(Some(Point::default())), Some(&Spacings::One(Spacing::square(1.0)?)))
+    }
+
+    fn set(&self, every_point: Option<Point>) -> LandmarkSet {
+        let image = |name| Tracing::new(name, vec![every_point; self.landmarks.len()]);
+        LandmarkSet { labels: self.landmarks.clone(), images: self.images.iter().map(image).collect() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_names_every_point_and_places_none() {
+        let outline = Outline { images: vec!["a".into()], landmarks: vec!["tip".into()] };
+        assert_eq!(outline.template().unwrap(), b"image_path,tip_x,tip_y\na,,\n");
     }
 }

@@ -65,7 +65,7 @@ impl Standings {
     /// Ranks the methods as a server would, under a phase's default rules. A refused film's points count as misses.
     pub fn new(name: &str, truth: &Truth, trials: &[(String, Trial)]) -> Result<Self> {
         let options = ScoreOptions { missing: Missing::Miss, ignore_extra: true, ..Default::default() };
-        let errors = |found: &LandmarkSet| Ok::<_, Error>(truth.compare(found, &options)?.errors());
+        let errors = |found: &LandmarkSet| Ok::<_, Error>(truth.compare(found.clone(), &options)?.errors());
         let phase = Phase {
             id: String::new(),
             challenge: "rerun".into(),

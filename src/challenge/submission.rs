@@ -114,7 +114,7 @@ async fn compare<T: Send + 'static>(
     let work = move || {
         let truth = from_json::<HiddenTruth>(&truth)?;
         let found = named_bytes(inputs::named(&inputs, SUBMISSION)?).read()?;
-        then(truth.compare(&found, &phase)?, phase)
+        then(truth.compare(found, &phase)?, phase)
     };
     pool.run(work).await
 }

@@ -26,7 +26,7 @@ pub struct NewTruth {
 
 impl HiddenTruth {
     /// Files made before a correction may have images that it dropped.
-    pub fn compare(&self, submission: &LandmarkSet, phase: &Phase) -> Result<Comparison<'_>> {
+    pub fn compare(&self, submission: LandmarkSet, phase: &Phase) -> Result<Comparison<'_>> {
         let options =
             ScoreOptions { limits_mm: phase.rules.limits_mm.clone(), ignore_extra: true, ..Default::default() };
         self.truth.compare(submission, &options)
@@ -59,7 +59,7 @@ impl NewTruth {
             let detail = format!("a phase may have {} images: split the truth into phases", Self::MOST_IMAGES);
             return Err(Error::new(Code::TooLarge, detail));
         }
-        let hints = hidden.truth.compare(set, &ScoreOptions::default())?.hints();
+        let hints = hidden.truth.compare(set.clone(), &ScoreOptions::default())?.hints();
         let few = (images < Self::FEW_IMAGES)
             .then(|| format!("With fewer than {} images, the figures say much about single points.", Self::FEW_IMAGES));
         let outline =

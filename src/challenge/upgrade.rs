@@ -20,9 +20,8 @@ pub async fn upgrade(store: &Store) -> Result<()> {
 async fn upgrade_score(store: &Store, job_id: &str) -> Result<()> {
     let result = jobs::get(store, job_id).await?.result.unwrap_or_default();
     let mut table = ErrorTable::new()?;
-    scores::legacy::each_error(store, job_id, |image, landmark, mm| table.add(image, [(landmark, mm)].into_iter()))
-        .await?;
-    let files = store_files(store, result, table.finish()).await?;
+    scores::legacy::each_error(store, job_id, |image, landmark, mm| table.add(image, landmark, mm)).await?;
+    let files = store_files(store, result, table.finish()?).await?;
     let pending: Vec<_> = files.iter().filter_map(OutputRow::blob_name).collect();
     let mut db = store.write().await?;
     let is_first = scores::legacy::retire(&mut db, job_id).await?;

@@ -69,7 +69,7 @@ pub fn run(args: Args) -> Result<()> {
     let (submission, raters) =
         rayon::join(|| landmarks::read_path(&args.submission), || Raters::new(raters, spacings.as_ref()));
     let raters = raters.map_err(with_option)?;
-    let comparison = raters.truth.compare(&submission?, &options).map_err(|error| Error {
+    let comparison = raters.truth.compare(submission?, &options).map_err(|error| Error {
         detail: format!("{}; to score only a part, see --missing and --ignore-extra", error.detail),
         ..error
     })?;

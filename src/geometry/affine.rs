@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::Point;
+use super::{Moments, Point};
 
 /// Takes `p` to `x * p.x + y * p.y + shift`: `x` and `y` are where the unit vectors go.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,50 +80,12 @@ impl Affine {
 
     /// The least-squares similarity over `(from, to, weight)`; `None` if the `from` points coincide.
     pub fn fit_similarity(pairs: impl IntoIterator<Item = (Point, Point, f64)> + Clone) -> Option<Self> {
-        let m = Moments::of(pairs);
-        let x = Point::new(m.to_by_x.x + m.to_by_y.y, m.to_by_x.y - m.to_by_y.x) / (m.xx + m.yy);
-        (m.xx + m.yy > 1e-12).then(|| Self { x, y: Point::new(-x.y, x.x), ..Self::IDENTITY }.taking(m.from, m.to))
+        Moments::of(pairs).similarity()
     }
 
     /// The least-squares affine transform over `(from, to, weight)`; `None` if the `from` points lie on a line.
     pub fn fit(pairs: impl IntoIterator<Item = (Point, Point, f64)> + Clone) -> Option<Self> {
-        let m = Moments::of(pairs);
-        let determinant = m.xx * m.yy - m.xy * m.xy;
-        let x = (m.to_by_x * m.yy - m.to_by_y * m.xy) / determinant;
-        let y = (m.to_by_y * m.xx - m.to_by_x * m.xy) / determinant;
-        (determinant > 1e-12 * (m.xx + m.yy).powi(2)).then(|| Self { x, y, ..Self::IDENTITY }.taking(m.from, m.to))
-    }
-}
-
-/// Weighted means, and sums of products about them.
-#[derive(Default)]
-struct Moments {
-    from: Point,
-    to: Point,
-    xx: f64,
-    xy: f64,
-    yy: f64,
-    to_by_x: Point,
-    to_by_y: Point,
-}
-
-impl Moments {
-    fn of(pairs: impl IntoIterator<Item = (Point, Point, f64)> + Clone) -> Self {
-        let mut m = Self::default();
-        let mut total = 0.0;
-        for (from, to, weight) in pairs.clone() {
-            (m.from, m.to, total) = (m.from + from * weight, m.to + to * weight, total + weight);
-        }
-        (m.from, m.to) = (m.from / total, m.to / total);
-        for (from, to, weight) in pairs {
-            let (from, to) = (from - m.from, to - m.to);
-            m.xx += weight * from.x * from.x;
-            m.xy += weight * from.x * from.y;
-            m.yy += weight * from.y * from.y;
-            m.to_by_x = m.to_by_x + to * (weight * from.x);
-            m.to_by_y = m.to_by_y + to * (weight * from.y);
-        }
-        m
+        Moments::of(pairs).affine()
     }
 }
 

@@ -2,12 +2,14 @@
 
 mod affine;
 mod covariance;
+mod moments;
 mod point;
 pub mod random;
 mod units;
 
 pub use affine::Affine;
 pub use covariance::Covariance;
+pub use moments::Moments;
 pub use point::Point;
 pub use units::{Mm, Spacing};
 

@@ -96,16 +96,24 @@ pub fn key(name: &str) -> String {
         if !key.is_empty() {
             key.push('/');
         }
-        let mut letters = part.nfc().flat_map(char::to_lowercase).peekable();
-        while let Some(letter) = letters.next() {
-            let leads =
-                !key.ends_with(|c: char| c.is_ascii_digit()) && letters.peek().is_some_and(char::is_ascii_digit);
-            if letter != '0' || !leads {
-                key.push(letter);
-            }
+        if part.is_ascii() {
+            push_unpadded(&mut key, part.chars().map(|letter| letter.to_ascii_lowercase()));
+        } else {
+            push_unpadded(&mut key, part.nfc().flat_map(char::to_lowercase));
         }
     }
     key
+}
+
+/// Appends the letters, without the zeros that lead a number.
+fn push_unpadded(key: &mut String, letters: impl Iterator<Item = char>) {
+    let mut letters = letters.peekable();
+    while let Some(letter) = letters.next() {
+        let leads = !key.ends_with(|c: char| c.is_ascii_digit()) && letters.peek().is_some_and(char::is_ascii_digit);
+        if letter != '0' || !leads {
+            key.push(letter);
+        }
+    }
 }
 
 #[cfg(test)]

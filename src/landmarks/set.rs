@@ -59,6 +59,11 @@ impl LandmarkSet {
         Self { labels: catalog::STANDARD.iter().map(|landmark| landmark.symbol.into()).collect(), images }
     }
 
+    /// Images times landmarks. An unlabelled point takes as much memory as any other.
+    pub fn size(&self) -> usize {
+        self.images.len() * self.labels.len()
+    }
+
     pub fn names(&self) -> Vec<&str> {
         self.images.iter().map(|image| image.name.as_str()).collect()
     }

@@ -9,7 +9,7 @@ use crate::score::{Comparison, Score};
 /// A PNG of the found points against the true ones on the film of one row of `score.per_image`.
 pub fn errors_png(comparison: &Comparison, score: &Score, row: usize, film: &[u8]) -> Result<Vec<u8>> {
     let truth = comparison.truth().set();
-    let image = &score.per_image[row];
+    let image = score.per_image.get(row);
     let pair = |(column, label): (usize, &String)| {
         let error = image.errors_mm[column].map_or(String::new(), |mm| format!(": {mm:.1}"));
         let (truth, found) = (truth.images[row].points[column]?, comparison.found().images[row].points[column]);

@@ -49,7 +49,7 @@ impl<'a> Comparison<'a> {
 
     pub fn score(&self) -> Result<Score> {
         let classes = classes::score(self.truth, &self.found);
-        Score::new(self.truth.set(), &self.errors(), classes, &self.options).ok_or_else(|| {
+        Score::new(self.truth.set(), self.errors(), classes, &self.options).ok_or_else(|| {
             let detail = "the submission and the truth have no point in common: check the images' names";
             Error::new(Code::InvalidLandmarks, detail)
         })

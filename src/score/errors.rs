@@ -28,6 +28,15 @@ impl Errors {
         self.outcomes.chunks_exact(self.landmarks)
     }
 
+    pub fn image(&self, row: usize) -> &[Outcome] {
+        &self.outcomes[row * self.landmarks..][..self.landmarks]
+    }
+
+    /// Those with a point that counts in some figure.
+    pub(super) fn counted_images(&self) -> impl Iterator<Item = &[Outcome]> {
+        self.images().filter(|image| image.iter().any(|outcome| matches!(outcome, Outcome::Off(_) | Outcome::Missed)))
+    }
+
     pub fn landmark(&self, column: usize) -> impl Iterator<Item = &Outcome> {
         self.images().map(move |image| &image[column])
     }

@@ -39,17 +39,25 @@ const GROUP: usize = 256;
 impl Comparison<'_> {
     /// Each bias is a sum of true values, so a challenge must keep these hidden.
     pub fn per_measurement(&self, analyses: &Analyses) -> Vec<MeasurementScore> {
-        self.measured_against(self.truth().set(), analyses)
+        let truth = self.truth().set();
+        self.measured_against(truth, &Calculator::new(analyses, &truth.labels))
+    }
+
+    /// The one of [`Self::per_measurement`] that [`MeasurementScore::find`] gives, without working out the others.
+    pub fn measurement(&self, id: &str, analyses: &Analyses) -> Result<MeasurementScore> {
+        let truth = self.truth().set();
+        let mut calculator = Calculator::new(analyses, &truth.labels);
+        calculator.measurements.retain(|quantity| quantity.id.eq_ignore_ascii_case(id.trim()));
+        MeasurementScore::find(&self.measured_against(truth, &calculator), id).cloned()
     }
 
     /// Against other points in the truth's order, such as another rater's [`Self::found`].
-    pub(super) fn measured_against(&self, reference: &LandmarkSet, analyses: &Analyses) -> Vec<MeasurementScore> {
-        let calculator = Calculator::new(analyses, &reference.labels);
+    pub(super) fn measured_against(&self, reference: &LandmarkSet, calculator: &Calculator) -> Vec<MeasurementScore> {
         let none = || vec![Pairs::default(); calculator.measurements.len()];
         let sum_group = |first: usize| {
             let mut sums = none();
             for row in first..reference.images.len().min(first + GROUP) {
-                for (sum, pair) in sums.iter_mut().zip(self.pairs(&calculator, reference, row)) {
+                for (sum, pair) in sums.iter_mut().zip(self.pairs(calculator, reference, row)) {
                     if let Some((value, reference)) = pair {
                         sum.add(value, reference);
                     }
@@ -79,7 +87,11 @@ impl Comparison<'_> {
         let truth = self.truth().set();
         let mut calculator = Calculator::new(analyses, &truth.labels);
         calculator.measurements.retain(|quantity| quantity.id == id);
-        (0..truth.images.len()).filter_map(|row| self.pairs(&calculator, truth, row).next()?).collect()
+        (0..truth.images.len())
+            .into_par_iter()
+            .with_min_len(GROUP)
+            .filter_map(|row| self.pairs(&calculator, truth, row).next()?)
+            .collect()
     }
 
     fn pairs(

@@ -1,10 +1,10 @@
 //! A submission's bytes and the truth's to a score.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Comparison, Figures, Hint, MeasurementScore, Missing, Score, ScoreOptions, Truth};
-use crate::analysis::Analyses;
+use crate::analysis::{Analyses, Calculator};
 use crate::error::{Code, Error, Result};
 use crate::landmarks::{self, LandmarkSet, Spacings};
 
@@ -18,7 +18,7 @@ pub fn score(
 ) -> Result<ScoreReport> {
     let (found, raters) = rayon::join(|| submission.read(), || Raters::read(truth, spacings));
     let raters = raters?;
-    let comparison = raters.truth.compare(&found?, options)?;
+    let comparison = raters.truth.compare(found?, options)?;
     raters.report(&comparison, analyses)
 }
 
@@ -36,7 +36,7 @@ impl NamedBytes<'_> {
 }
 
 /// A [`Score`], with what only the owner of the truth may see beside it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct ScoreReport {
     #[serde(flatten)]
     pub score: Score,
@@ -51,7 +51,7 @@ pub struct ScoreReport {
     pub hints: Vec<Hint>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct RaterAgreement {
     pub first: String,
     pub second: String,
@@ -72,9 +72,21 @@ pub struct Raters {
 
 impl Raters {
     pub const MOST: usize = 20;
+    const MOST_UPLOADED_POINTS: usize = 12_000_000;
 
+    /// From uploads.
     pub fn read(files: &[NamedBytes], spacings: Option<&Spacings>) -> Result<Self> {
-        Self::new(files.iter().map(|file| Ok((file.name.to_owned(), file.read()?))), spacings)
+        let mut points = 0;
+        let read = |file: &NamedBytes| {
+            let set = file.read()?;
+            points += set.size();
+            if points > Self::MOST_UPLOADED_POINTS {
+                let limit = format!("the truth's files may have {} points together", Self::MOST_UPLOADED_POINTS);
+                return Err(Error::new(Code::TooLarge, format!("{limit}: send their mean, or use `sella score`")));
+            }
+            Ok((file.name.to_owned(), set))
+        };
+        Self::new(files.iter().map(read), spacings)
     }
 
     /// From each rater's name and points, which are read only once their number is known to be allowed.
@@ -106,13 +118,15 @@ impl Raters {
 
     fn agreement(&self, options: &ScoreOptions, analyses: &Analyses) -> Result<Vec<RaterAgreement>> {
         let lenient = ScoreOptions { missing: Missing::Skip, ..options.clone() };
-        let raters = self.sets.iter().map(|set| self.truth.compare(set, &lenient)).collect::<Result<Vec<_>>>()?;
+        let raters =
+            self.sets.iter().map(|set| self.truth.compare(set.clone(), &lenient)).collect::<Result<Vec<_>>>()?;
         let pairs = (0..raters.len()).flat_map(|first| (first + 1..raters.len()).map(move |second| (first, second)));
+        let calculator = Calculator::new(analyses, &self.truth.set().labels);
         let agreement = |(first, second): (usize, usize)| RaterAgreement {
             first: self.names[first].clone(),
             second: self.names[second].clone(),
             figures: Figures::new(raters[second].errors_against(raters[first].found()).all(), &options.limits_mm),
-            per_measurement: raters[second].measured_against(raters[first].found(), analyses),
+            per_measurement: raters[second].measured_against(raters[first].found(), &calculator),
         };
         Ok(pairs.map(agreement).collect())
     }

@@ -3,13 +3,19 @@ use serde::{Deserialize, Serialize};
 use super::{Comparison, Missing, ScoreOptions};
 use crate::error::{Code, Error, Result};
 use crate::geometry::Spacing;
-use crate::landmarks::{self, Faults, Format, LandmarkSet, Match, Spacings, Tracing};
+use crate::landmarks::{Faults, LandmarkSet, Match, Spacings, Tracing};
 
 /// True points, each image with its spacing: checked once, and then good for any number of submissions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Truth {
     set: LandmarkSet,
     spacings: Vec<Spacing>,
+}
+
+/// Where a submission has each of the truth's images and landmarks.
+struct Pairing {
+    rows: Vec<Match>,
+    columns: Vec<Option<usize>>,
 }
 
 impl Truth {
@@ -34,27 +40,26 @@ impl Truth {
         &self.spacings
     }
 
-    /// A wide table with the images and landmarks, and no points.
-    pub fn template(&self) -> Result<Vec<u8>> {
-        landmarks::write(&self.blank(), Format::Csv)
-    }
-
     /// Checks only a submission's form, as a challenge does. Faults name images and landmarks, never a true position.
     pub fn check(&self, submission: &LandmarkSet) -> Result<()> {
-        self.compare(submission, &ScoreOptions::default()).map(drop)
+        self.pair(submission, &ScoreOptions::default()).map(drop)
     }
 
-    /// Pairs a submission's points with the true ones, or gives the faults of [`Self::check`].
-    pub fn compare(&self, submission: &LandmarkSet, options: &ScoreOptions) -> Result<Comparison<'_>> {
+    /// Puts a submission's points in the truth's order, or gives the faults of [`Self::check`].
+    pub fn compare(&self, mut submission: LandmarkSet, options: &ScoreOptions) -> Result<Comparison<'_>> {
+        let Pairing { rows, columns } = self.pair(&submission, options)?;
+        // Each image's points are freed as they are copied, so the submission is never in memory twice.
+        let image = |(truth, row): (&Tracing, Match)| {
+            let given = row.found().map(|row| std::mem::take(&mut submission.images[row].points)).unwrap_or_default();
+            Tracing::new(&truth.name, columns.iter().map(|&column| *given.get(column?)?).collect())
+        };
+        let images = self.set.images.iter().zip(rows).map(image).collect();
+        Ok(Comparison::new(self, LandmarkSet { labels: self.set.labels.clone(), images }, options.clone()))
+    }
+
+    fn pair(&self, submission: &LandmarkSet, options: &ScoreOptions) -> Result<Pairing> {
         let rows = self.set.match_images(submission);
         let columns = submission.columns(&self.set.labels);
-        let mut found = self.blank();
-        for (image, row) in found.images.iter_mut().zip(&rows) {
-            if let Some(row) = row.found() {
-                let point = |column: &Option<usize>| submission.images[row].points[(*column)?];
-                image.points.iter_mut().zip(&columns).for_each(|(slot, column)| *slot = point(column));
-            }
-        }
         let mut faults = Faults::default();
         if !options.ignore_extra {
             add_extra(&mut faults, submission, &rows, &columns);
@@ -63,22 +68,23 @@ impl Truth {
             faults.add(format_args!("image {} can't be told from others of its name: give its folder too", image.name));
         }
         if options.missing == Missing::Refuse {
-            self.add_missing(&mut faults, &found, &rows, &columns);
+            self.add_missing(&mut faults, submission, &rows, &columns);
         }
         faults.finish(
             Code::InvalidLandmarks,
             "the submission must have the truth's images and landmarks, and no others",
         )?;
-        Ok(Comparison::new(self, found, options.clone()))
+        Ok(Pairing { rows, columns })
     }
 
-    fn add_missing(&self, faults: &mut Faults, found: &LandmarkSet, rows: &[Match], columns: &[Option<usize>]) {
+    fn add_missing(&self, faults: &mut Faults, submission: &LandmarkSet, rows: &[Match], columns: &[Option<usize>]) {
         let needed = |column: &usize| self.set.images.iter().any(|image| image.points[*column].is_some());
         for column in (0..columns.len()).filter(|&column| columns[column].is_none()).filter(needed) {
             faults.add(format_args!("landmark {} is missing from every image", self.set.describe(column)));
         }
-        for ((truth, found), row) in self.set.images.iter().zip(&found.images).zip(rows) {
-            let gap = |&column: &usize| truth.points[column].is_some() && found.points[column].is_none();
+        for (truth, row) in self.set.images.iter().zip(rows) {
+            let given = |column: usize| submission.images[row.found()?].points[columns[column]?];
+            let gap = |&column: &usize| truth.points[column].is_some() && given(column).is_none();
             let gaps: Vec<_> = (0..columns.len()).filter(gap).collect();
             if *row == Match::Missing && !gaps.is_empty() {
                 faults.add(format_args!("image {} is missing", truth.name));
@@ -87,11 +93,6 @@ impl Truth {
                 faults.add(format_args!("image {} is missing landmark {}", truth.name, labels.join(", ")));
             }
         }
-    }
-
-    fn blank(&self) -> LandmarkSet {
-        let blank = |image: &Tracing| Tracing::new(&image.name, vec![None; image.points.len()]);
-        LandmarkSet { labels: self.set.labels.clone(), images: self.set.images.iter().map(blank).collect() }
     }
 }
 

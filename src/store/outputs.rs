@@ -40,8 +40,9 @@ impl OutputRow {
         }
         let id = uuid::Uuid::now_v7().to_string();
         let bytes = Bytes::from(bytes);
-        store.blobs.put_pending(&blob_name(&id), bytes.clone(), &Draft::default()).await?;
-        Ok(Self { blob_id: Some(id), sha256: Some(files::sha256(bytes).await?), ..row })
+        let write = async { store.blobs.put_pending(&blob_name(&id), bytes.clone(), &Draft::default()).await };
+        let (written, hash) = tokio::join!(write, files::sha256(bytes.clone()));
+        Ok(Self { blob_id: Some(id), sha256: Some(written.and(hash)?), ..row })
     }
 
     pub fn blob_name(&self) -> Option<String> {

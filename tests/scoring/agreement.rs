@@ -67,7 +67,7 @@ fn a_score_compares_the_values_that_measuring_gives() {
     let [wanted, mut found] = [0, 1].map(|seed| moved(&heads(300, seed), |at| Point::new(2000.0 - at.x, at.y)));
     found.images[7].points[4] = None;
     let options = ScoreOptions { missing: Missing::Skip, ..Default::default() };
-    let scores = truth(&wanted).compare(&found, &options).unwrap().per_measurement(&analyses);
+    let scores = truth(&wanted).compare(found.clone(), &options).unwrap().per_measurement(&analyses);
 
     let spacing_mm = Spacing::square(0.1).ok();
     let image =

@@ -1,6 +1,7 @@
 use clap::ValueEnum;
 use sella::error::Code;
 use sella::landmarks::{self, Faults, Format};
+use sella::score::{NamedBytes, Raters};
 
 use crate::{csv, heads, read, refusal, truth, zip};
 
@@ -89,8 +90,6 @@ fn a_submission_must_cover_the_truth_and_is_told_no_position() {
     ];
     assert_eq!(error.faults, expected);
     assert_eq!(truth(&heads(4, 1)).check(&submission).unwrap_err(), error);
-    assert_eq!(truth(&set).template(), truth(&heads(4, 1)).template());
-    assert_eq!(truth(&read("image,tip_x,tip_y\na,1,2")).template().unwrap(), b"image_path,tip_x,tip_y\na,,\n");
 }
 
 #[test]
@@ -110,6 +109,19 @@ fn refuses_past_its_limits() {
 }
 
 #[test]
+fn an_upload_of_mostly_empty_points_is_refused_before_it_fills_the_memory() {
+    // Each image has one of a thousand landmarks.
+    let sparse = |images: usize| {
+        let rows = (0..images).map(|image| format!("\n{image},mark {},5,6", image % 1000));
+        "image,landmark,x,y".to_owned() + &rows.collect::<String>()
+    };
+    assert_eq!(landmarks::read("a.csv", sparse(6001).as_bytes()).unwrap_err().code, Code::TooLarge);
+    let rater = sparse(2500);
+    let raters = Raters::read(&[NamedBytes { name: "a.csv", bytes: rater.as_bytes() }; 5], None);
+    assert_eq!(raters.err().unwrap().code, Code::TooLarge);
+}
+
+#[test]
 fn damaged_files_are_read_or_refused_but_never_panic() {
     let (mut random, set, mut refused) = (fastrand::Rng::with_seed(0), heads(1, 0), 0);
     let truth = truth(&set);
@@ -125,7 +137,7 @@ fn damaged_files_are_read_or_refused_but_never_panic() {
                 }
             }
             let score =
-                landmarks::read("001", &bytes).and_then(|found| truth.compare(&found, &Default::default())?.score());
+                landmarks::read("001", &bytes).and_then(|found| truth.compare(found, &Default::default())?.score());
             match score {
                 Ok(score) => assert!(score.mre_mm.is_finite()),
                 Err(_) => refused += 1,

@@ -1,7 +1,7 @@
 use sella::analysis::Analyses;
 use sella::error::Code;
 use sella::geometry::{Point, Spacing};
-use sella::landmarks::{self, Spacings};
+use sella::landmarks::{self, LandmarkSet, Spacings};
 use sella::score::{Limits, Missing, NamedBytes, Score, ScoreOptions, Truth, score};
 
 use crate::{heads, moved, read, truth};
@@ -9,7 +9,7 @@ use crate::{heads, moved, read, truth};
 const TRUTH: &str = "image,tip_x,tip_y,base_x,base_y\na,0,0,100,100\nb,0,0,100,100\nc,0,0,,";
 
 fn scored(submission: &str, options: &ScoreOptions) -> Score {
-    truth(&read(TRUTH)).compare(&read(submission), options).unwrap().score().unwrap()
+    truth(&read(TRUTH)).compare(read(submission), options).unwrap().score().unwrap()
 }
 
 fn close(value: f64, expected: f64) {
@@ -28,9 +28,9 @@ fn figures_worked_by_hand() {
     close(score.organisers_sd_mm, ((8.0_f64 / 3.0).sqrt() + 1.0) / 2.0);
     assert_eq!(serde_json::to_string(&score.sdr).unwrap(), r#"{"2.0":40.0,"2.5":40.0,"3.0":60.0,"4.0":80.0}"#);
     assert_eq!((score.images, score.points, score.unlabelled_points), (3, 5, 1));
-    assert_eq!(score.per_image[2].errors_mm, [Some(5.0), None]);
+    assert_eq!(score.per_image.get(2).errors_mm, [Some(5.0), None]);
     assert_eq!((score.per_landmark[1].symbol.as_str(), score.per_landmark[1].figures.mre_mm), ("base", Some(3.0)));
-    assert_eq!((score.worst_images(), score.isbi_classes.len()), (vec![2, 1, 0], 0));
+    assert_eq!((score.per_image.worst(), score.isbi_classes.len()), (vec![2, 1, 0], 0));
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn an_error_on_the_limit_is_a_hit() {
     for (step, limit) in [((12.0, 16.0), "2.0"), ((7.0, 24.0), "2.5"), ((18.0, 24.0), "3.0"), ((24.0, 32.0), "4.0")] {
         for (factor, rate) in [(1.0, 100.0), (1.000_001, 0.0)] {
             let found = moved(&set, |point| point + Point::new(step.0, step.1) * factor);
-            assert_eq!(truth(&set).compare(&found, &Default::default()).unwrap().score().unwrap().sdr[limit], rate);
+            assert_eq!(truth(&set).compare(found, &Default::default()).unwrap().score().unwrap().sdr[limit], rate);
         }
     }
 }
@@ -74,10 +74,9 @@ fn raters_are_averaged_and_compared_with_each_images_spacing() {
     );
     assert_eq!(Vec::from_iter(report.score.sdr.clone()), [("1.5".into(), 50.0), ("5.0".into(), 100.0)]);
     assert_eq!((report.between_raters[0].figures.mre_mm, report.between_raters[0].figures.points), (Some(2.0), 1));
-    assert_eq!(
-        serde_json::from_str::<sella::score::ScoreReport>(&serde_json::to_string(&report).unwrap()).unwrap(),
-        report
-    );
+    let second =
+        r#"{"image":"b","points":1,"mre_mm":5.0,"sd_mm":null,"sdr":{"1.5":0.0,"5.0":100.0},"errors_mm":[5.0]}"#;
+    assert_eq!(serde_json::to_value(&report).unwrap()["per_image"][1].to_string(), second);
 }
 
 #[test]
@@ -95,8 +94,9 @@ fn spacing_is_never_assumed() {
 fn intervals_and_classes_of_a_whole_set() {
     let (set, found) = (heads(40, 0), heads(40, 1));
     let truth = truth(&set);
-    let score =
-        |found, seed| truth.compare(found, &ScoreOptions { seed, ..Default::default() }).unwrap().score().unwrap();
+    let score = |found: &LandmarkSet, seed| {
+        truth.compare(found.clone(), &ScoreOptions { seed, ..Default::default() }).unwrap().score().unwrap()
+    };
     let (first, perfect) = (score(&found, 0), score(&set, 0));
     let (interval, rate) = first.ci95.as_ref().map(|all| (all.mre_mm, all.sdr["2.0"])).unwrap();
     assert!(interval.low < first.mre_mm && first.mre_mm < interval.high && interval.high - interval.low < 0.3);

@@ -36,12 +36,12 @@ fn the_29_score_as_their_first_19_in_every_format() {
     let own_names = (0..19).map(|index| format!("mark {index}")).collect();
     for wanted in [heads(19, 0), LandmarkSet { labels: own_names, ..heads(19, 0) }] {
         let truth = truth(&wanted);
-        let expected = truth.compare(&first_nineteen(&found), &Default::default()).unwrap().score().unwrap();
+        let expected = truth.compare(first_nineteen(&found), &Default::default()).unwrap().score().unwrap();
         for (set, &format) in [&found, &numbered(&found)]
             .into_iter()
             .flat_map(|set| Format::value_variants().iter().map(move |format| (set, format)))
         {
-            let comparison = truth.compare(&through(set, format), &Default::default()).unwrap();
+            let comparison = truth.compare(through(set, format), &Default::default()).unwrap();
             assert_eq!((comparison.score().unwrap(), comparison.hints()), (expected.clone(), vec![]), "{format}");
         }
     }

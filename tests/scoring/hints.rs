@@ -4,7 +4,7 @@ use sella::landmarks::LandmarkSet;
 use crate::{heads, moved, truth};
 
 fn hints(set: &LandmarkSet, found: &LandmarkSet) -> String {
-    let hints = truth(set).compare(found, &Default::default()).unwrap().hints();
+    let hints = truth(set).compare(found.clone(), &Default::default()).unwrap().hints();
     hints.iter().map(|hint| format!("{}: {}\n", hint.code, hint.detail)).collect()
 }
 

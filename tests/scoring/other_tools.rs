@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::{brief, heads, read, refusal, truth};
 
 fn mre(wanted: &LandmarkSet, found: &LandmarkSet) -> f64 {
-    truth(wanted).compare(found, &Default::default()).unwrap().score().unwrap().mre_mm
+    truth(wanted).compare(found.clone(), &Default::default()).unwrap().score().unwrap().mre_mm
 }
 
 #[test]

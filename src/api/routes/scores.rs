@@ -10,7 +10,7 @@ use crate::api::App;
 use crate::api::form::{Field, FileBytes, Form};
 use crate::api::job::{self, IdempotencyKey, Started, Wait};
 use crate::auth::Caller;
-use crate::challenge::scoring::{self, IMAGES, SPACING, SUBMISSION, Scoring, TRUTH};
+use crate::challenge::scoring::{self, IMAGES, SPACING, SUBMISSION, Scoring, TRUTH, pictures};
 use crate::error::{Code, Error, Result};
 use crate::landmarks::match_names;
 use crate::queue::{NewJob, drawing};
@@ -119,9 +119,7 @@ async fn get_rings(
     };
     let unknown = "there is no such picture: send films in `images`, and name one of the result's `pictures`";
     let place = place.ok_or_else(|| Error::new(Code::NotFound, unknown))?;
-    let files = scores::picture(&app.store, &id, place);
-    let png = drawing::in_turn(&app, files, move |(points, film)| scoring::draw(&job, &points, &film)).await?;
-    Ok(([(CONTENT_TYPE, "image/png")], png).into_response())
+    Ok(([(CONTENT_TYPE, "image/png")], pictures::rings(&app, &job, place).await?).into_response())
 }
 
 /// Read the agreement in each measurement
@@ -150,9 +148,7 @@ async fn get_bland_altman(
     Query(query): Query<PlotQuery>,
 ) -> Result<Response> {
     let job = scored(&app, &caller, &id).await?;
-    let analyses = app.analyses.clone();
-    let draw = move |inputs: &[Input]| scoring::plot(&job, inputs, &query.measurement, &analyses);
-    Ok(([(CONTENT_TYPE, "image/png")], drawing::with_inputs(&app, &[&id], draw).await?).into_response())
+    Ok(([(CONTENT_TYPE, "image/png")], pictures::bland_altman(&app, &job, query.measurement).await?).into_response())
 }
 
 async fn scored(app: &App, caller: &Caller, id: &str) -> Result<Job> {

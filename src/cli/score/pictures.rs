@@ -48,7 +48,7 @@ impl Args {
 
     /// Gives the number of pictures.
     fn draw_rings(&self, comparison: &Comparison, score: &Score, folder: &Path, out: &Path) -> Result<usize> {
-        let mut rows = score.worst_images();
+        let mut rows = score.per_image.worst();
         rows.truncate(self.worst.unwrap_or(usize::MAX));
         let films = landmarks::locate_some(comparison.found(), &rows, &landmarks::image_files(folder)?)?;
         rows.par_iter().zip(films).try_for_each(|(&row, film)| {

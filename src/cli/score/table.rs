@@ -18,7 +18,8 @@ pub fn summary(report: &ScoreReport, missing: Missing) -> String {
         Some(name) => (format!("{:>2} {:<4} {name}", landmark.number, landmark.symbol), &landmark.figures),
         None => (landmark.symbol.clone(), &landmark.figures),
     });
-    let worst = score.worst_images().into_iter().take(WORST_IMAGES).map(|row| &score.per_image[row]);
+    let worst =
+        Vec::from_iter(score.per_image.worst().into_iter().take(WORST_IMAGES).map(|row| score.per_image.get(row)));
     let raters = report.between_raters.iter();
     let classes = score.isbi_classes.iter().map(|class| {
         let row = |counts: &Vec<usize>| counts.iter().map(usize::to_string).collect::<Vec<_>>().join(" ");
@@ -29,7 +30,7 @@ pub fn summary(report: &ScoreReport, missing: Missing) -> String {
         counts(report, missing),
         overall(score),
         figures("Landmark", &score.sdr, landmarks),
-        figures("Worst images", &score.sdr, worst.map(|image| (image.image.clone(), &image.figures))),
+        figures("Worst images", &score.sdr, worst.iter().map(|image| (image.image.clone(), &image.figures))),
         figures(
             "Between raters",
             &score.sdr,
@@ -49,8 +50,8 @@ pub fn errors(score: &Score) -> Result<Vec<u8>> {
     let landmarks = score.per_landmark.iter().map(|landmark| format!("{}_mm", landmark.symbol));
     let header = texts(["image", "mre_mm"].map(String::from).into_iter().chain(landmarks));
     let rows = score.per_image.iter().map(|image| {
-        let errors = once(&image.figures.mre_mm).chain(&image.errors_mm);
-        once(image.image.as_str().into()).chain(errors.map(|&mm| Cell::decimal(mm))).collect()
+        let errors = once(image.figures.mre_mm).chain(image.errors_mm);
+        once(image.image.into()).chain(errors.map(Cell::decimal)).collect()
     });
     spreadsheet::csv(once(header).chain(rows))
 }

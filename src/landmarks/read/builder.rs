@@ -15,8 +15,6 @@ use crate::stats::median;
 
 pub const MAX_LANDMARKS: usize = 1000;
 pub const MAX_IMAGES: usize = 1_000_000;
-/// Images times landmarks.
-const MAX_POINTS: usize = 20_000_000;
 const MAX_NAME_BYTES: usize = 1000;
 /// Far past any film, and small enough that no sum overflows.
 const MAX_COORDINATE: f64 = 1e6;
@@ -32,6 +30,10 @@ pub struct Builder {
     /// By the key of an image's name: its index, and the file that gave it.
     known: HashMap<String, (usize, usize)>,
     file: usize,
+    /// The image that this file named last. A long table names it again on most rows.
+    latest: Option<usize>,
+    /// Images times landmarks.
+    max_points: usize,
     faults: Faults,
     too_large: bool,
     pub budget: Budget,
@@ -65,8 +67,13 @@ impl Display for Place<'_> {
 pub type Coordinate = Result<Option<f64>, String>;
 
 impl Builder {
+    pub fn new(max_points: usize) -> Self {
+        Self { max_points, ..Self::default() }
+    }
+
     pub fn start_file(&mut self) {
         self.file += 1;
+        self.latest = None;
     }
 
     pub fn fault(&mut self, place: Place, cause: impl Display) {
@@ -80,7 +87,10 @@ impl Builder {
 
     /// An image whose points come one by one, all in one file.
     pub fn image(&mut self, place: Place, name: &str) -> Option<usize> {
-        self.find_image(place, name, true)
+        if self.latest.is_none_or(|latest| self.images[latest].name != name) {
+            self.latest = self.find_image(place, name, true);
+        }
+        self.check_size().and(self.latest)
     }
 
     fn find_image(&mut self, place: Place, name: &str, again: bool) -> Option<usize> {
@@ -166,7 +176,7 @@ impl Builder {
 
     fn check_size(&mut self) -> Option<()> {
         let (images, labels) = (self.images.len(), self.labels.len());
-        self.too_large |= images > MAX_IMAGES || labels > MAX_LANDMARKS || images * labels > MAX_POINTS;
+        self.too_large |= images > MAX_IMAGES || labels > MAX_LANDMARKS || images * labels > self.max_points;
         (!self.too_large).then_some(())
     }
 
@@ -185,7 +195,8 @@ impl Builder {
 
     pub fn finish(mut self, name: &str) -> Result<LandmarkSet> {
         if self.check_size().is_none() {
-            let limits = format!("{MAX_IMAGES} images, {MAX_LANDMARKS} landmarks and {MAX_POINTS} points in all");
+            let limits =
+                format!("{MAX_IMAGES} images, {MAX_LANDMARKS} landmarks and {} points in all", self.max_points);
             return Err(Error::new(Code::TooLarge, format!("{name}: a set may have {limits}: split it")));
         }
         self.check_lists(name);

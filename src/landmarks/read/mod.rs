@@ -20,9 +20,16 @@ use super::table::{self, Table};
 use super::{LandmarkSet, files};
 use crate::error::{Code, Error, Result};
 
-/// Reads a file or a zip of files. `name` appears in faults, and names the image of a format that doesn't.
+/// Limits of a set's [size](LandmarkSet::size). A small file can name many images and landmarks, and leave them empty.
+const MAX_POINTS: usize = 20_000_000;
+const MAX_UPLOADED_POINTS: usize = 6_000_000;
+
+/// Reads an uploaded file, or a zip of files. `name` appears in faults, and names the image of a format that doesn't.
 pub fn read(name: &str, bytes: &[u8]) -> Result<LandmarkSet> {
-    let mut builder = Builder::default();
+    read_file(Builder::new(MAX_UPLOADED_POINTS), name, bytes)
+}
+
+fn read_file(mut builder: Builder, name: &str, bytes: &[u8]) -> Result<LandmarkSet> {
     if is_zip(bytes) {
         archive::read(&mut builder, name, bytes).map_err(|error| error.about(name))?;
     } else {
@@ -33,10 +40,10 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<LandmarkSet> {
 
 /// Reads a file, a zip, or the landmark files anywhere under a folder.
 pub fn read_path(path: &Path) -> Result<LandmarkSet> {
+    let mut builder = Builder::new(MAX_POINTS);
     if !path.is_dir() {
-        return read(&path.to_string_lossy(), &file_bytes(path)?);
+        return read_file(builder, &path.to_string_lossy(), &file_bytes(path)?);
     }
-    let mut builder = Builder::default();
     for file in files::walk(path)? {
         let name = file.strip_prefix(path).unwrap_or(&file).to_string_lossy();
         if files::holds_landmarks(&name) {
