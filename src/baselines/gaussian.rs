@@ -29,8 +29,8 @@ impl Gaussian {
         self.mean.length() < 1e4 && minor > FLOOR_MM / 2.0 && major < 1e3
     }
 
-    /// The transform that makes this Gaussian of the standard one.
-    pub fn colouring(&self) -> Affine {
+    /// The transform that takes the standard Gaussian to this one.
+    pub fn unstandardise(&self) -> Affine {
         let (major, minor, turn) = self.spread.axes();
         Affine::scaling(major, minor).then(&Affine::similarity(1.0, turn)).taking(Point::default(), self.mean)
     }
@@ -42,13 +42,14 @@ impl Gaussian {
 
     /// A grid over the likely places, with about this step.
     pub fn grid(&self, step_mm: f64) -> Vec<Point> {
-        let (to_sheet, (major, minor, _)) = (self.colouring(), self.spread.axes());
+        let to_image = self.unstandardise();
+        let (major, minor, _) = self.spread.axes();
         let step = step_mm.max(SOUGHT * (std::f64::consts::PI * major * minor / MOST_PLACES).sqrt());
         let along = |sd: f64| {
             let count = (SOUGHT * sd / step) as i32;
             (-count..=count).map(move |index| f64::from(index) * step / sd)
         };
         let square = along(minor).flat_map(|y| along(major).map(move |x| Point::new(x, y)));
-        square.filter(|point| point.length() <= SOUGHT).map(|point| to_sheet.apply(point)).collect()
+        square.filter(|point| point.length() <= SOUGHT).map(|point| to_image.apply(point)).collect()
     }
 }

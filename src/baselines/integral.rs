@@ -64,7 +64,8 @@ impl IntegralImage {
         };
         let stride = self.width + 1;
         let top = start(centre[1], down, self.height) * stride + start(centre[0], across, self.width);
-        let (bottom, right) = (top + usize::from(down) * stride, usize::from(across));
+        let bottom = top + usize::from(down) * stride;
+        let right = usize::from(across);
         let Some(&all) = self.sums.get(bottom + right) else { return 0.0 };
         let sum = all.wrapping_sub(self.sums[bottom]).wrapping_sub(self.sums[top + right]).wrapping_add(self.sums[top]);
         sum as i32 as f32 / (f32::from(across) * f32::from(down))

@@ -99,7 +99,8 @@ impl<'a, I> Examples<'a, I> {
             let (image, landmark) = self.0[index * self.0.len() / count];
             // Drawing a warp costs more than the rest of a sample.
             if index.is_multiple_of(4) {
-                let (whole, stretch) = (gaussian_point(random), gaussian_point(random) * STRETCH);
+                let whole = gaussian_point(random);
+                let stretch = gaussian_point(random) * STRETCH;
                 warp = Affine::scaling(1.0 + stretch.x, 1.0 + stretch.y)
                     .then(&Affine::similarity((whole.x * SIZE).exp(), whole.y * TURN));
             }

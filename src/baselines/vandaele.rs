@@ -62,8 +62,8 @@ impl Finder {
         let count = (16.0 * (spread.xx * spread.yy).sqrt() / CELL_MM.powi(2)) as usize;
         // A fixed seed gives a film one answer.
         let mut random = Rng::with_seed(0);
-        let to_sheet = self.place.colouring();
-        let drawn = (0..count.min(MOST_POSITIONS)).map(|_| to_sheet.apply(gaussian_point(&mut random)));
+        let to_image = self.place.unstandardise();
+        let drawn = (0..count.min(MOST_POSITIONS)).map(|_| to_image.apply(gaussian_point(&mut random)));
         let places: Vec<_> = drawn.collect();
         let surest = self.forest.surest(&pixels(self.offset), &Spot::upright(integral, &places), KEPT);
         let least = surest[0].1 * SURE;

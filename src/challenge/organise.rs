@@ -1,7 +1,7 @@
 //! Making and changing challenges and phases.
 
 use super::text::{self, invalid};
-use super::{Changes, NewTruth, Outline, Phase, Rules, board, teams};
+use super::{Changes, NewTruth, Phase, Rules, Template, board, teams};
 use crate::error::{Code, Error, Result};
 use crate::store::challenges::{self, Challenge, Names, phases, scores, submissions};
 use crate::store::json::to_json;
@@ -74,7 +74,7 @@ pub async fn change_phase(store: &Store, seen: &Phase, changes: &Changes, truth:
             return Err(Error::new(Code::Conflict, "another request has just changed the truth: send yours again"));
         }
         if submissions::any_standing(&mut *db, &old.id).await? {
-            truth.outline.check_within(&Outline::load(&mut *db, &old).await?).map_err(|error| {
+            truth.template.check_within(&Template::load(&mut *db, &old).await?).map_err(|error| {
                 let cure = "move or empty points, drop images, or make a new phase";
                 let detail = format!("the new truth doesn't fit the submissions that were made: {cure}");
                 Error::new(Code::Conflict, detail).with_faults(error.faults)

@@ -84,7 +84,8 @@ impl Kind for ScoreSubmission {
         let Options { phase_id, team, .. } = from_json(&job.options)?;
         let analyses = context.analyses.clone();
         let report = move |comparison: Comparison, Phase { challenge, slug: phase, .. }| {
-            let (score, hints) = (comparison.score()?, comparison.hints());
+            let score = comparison.score()?;
+            let hints = comparison.hints();
             let per_measurement = comparison.per_measurement(&analyses);
             to_raw_value(&SubmissionReport { challenge, phase, team, score, per_measurement, hints })
                 .map_err(Error::internal)

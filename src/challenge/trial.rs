@@ -35,13 +35,14 @@ pub fn trial(model: &Model, truth: &Truth, files: &[PathBuf]) -> Result<Trial> {
         let options = DetectOptions { spacing: Some(truth.spacings()[row]), ..Default::default() };
         detect_film(model, &film, &options).map(|detection| (film, detection))
     };
-    let both = |row: usize| {
+    let with_and_without_shape = |row: usize| {
         let (film, detection) = detect(row).map_err(|error| error.about(files[row].display()))?;
         let unshaped = without_shape(model, &film.pyramid, detection.image.aspect());
         Ok((truth.set().images[row].name.as_str(), unshaped, detection))
     };
-    let (mut done, mut refusals) = (Vec::new(), Vec::<Error>::new());
-    for outcome in (0..files.len()).into_par_iter().map(both).collect::<Vec<_>>() {
+    let mut done = Vec::new();
+    let mut refusals = Vec::<Error>::new();
+    for outcome in (0..files.len()).into_par_iter().map(with_and_without_shape).collect::<Vec<_>>() {
         outcome.map_or_else(|error| refusals.push(error), |film| done.push(film));
     }
     if done.is_empty() {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Outline, Phase};
+use super::{Phase, Template};
 use crate::error::{Code, Error, Result};
 use crate::landmarks::{LandmarkSet, Spacings};
 use crate::score::{Comparison, NamedBytes, Raters, ScoreOptions, Truth};
@@ -18,7 +18,7 @@ pub struct HiddenTruth {
 
 /// A truth that is ready to store.
 pub struct NewTruth {
-    pub outline: Outline,
+    pub template: Template,
     pub row: TruthRow,
     /// What the organiser should check.
     pub warnings: Vec<String>,
@@ -62,10 +62,11 @@ impl NewTruth {
         let hints = hidden.truth.compare(set.clone(), &ScoreOptions::default())?.hints();
         let few = (images < Self::FEW_IMAGES)
             .then(|| format!("With fewer than {} images, the figures say much about single points.", Self::FEW_IMAGES));
-        let outline =
-            Outline { images: set.names().into_iter().map(Into::into).collect(), landmarks: set.labels.clone() };
-        let (image_names, truth) = (to_json(&outline.images)?, to_json(&hidden)?);
+        let template =
+            Template { images: set.names().into_iter().map(Into::into).collect(), landmarks: set.labels.clone() };
+        let image_names = to_json(&template.images)?;
+        let truth = to_json(&hidden)?;
         let row = TruthRow { images, landmarks: set.labels.clone(), image_names, truth };
-        Ok(Self { outline, row, warnings: hints.into_iter().map(|hint| hint.detail).chain(few).collect() })
+        Ok(Self { template, row, warnings: hints.into_iter().map(|hint| hint.detail).chain(few).collect() })
     }
 }

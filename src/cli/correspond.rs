@@ -45,7 +45,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let read = |path: &Option<PathBuf>| path.as_deref().map(read_file).transpose();
-    let (points, moving_points, truth) = (read(&args.points)?, read(&args.moving_points)?, read(&args.truth)?);
+    let points = read(&args.points)?;
+    let moving_points = read(&args.moving_points)?;
+    let truth = read(&args.truth)?;
     let files =
         PointFiles { points: points.as_deref(), moving_points: moving_points.as_deref(), truth: truth.as_deref() };
     let options =

@@ -59,7 +59,8 @@ pub fn run(args: Args) -> Result<()> {
         return Err(Error::new(Code::InvalidTrainingSet, format!("{cause}: trace the same landmarks on both")));
     }
 
-    let (mut methods, mut trials) = (Vec::new(), Vec::new());
+    let mut methods = Vec::new();
+    let mut trials = Vec::new();
     for &method in Method::value_variants().iter().filter(|own| args.methods.is_empty() || args.methods.contains(own)) {
         let name = method.to_string();
         let path = |extension: &str| args.out.join(&name).with_extension(extension);

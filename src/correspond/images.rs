@@ -42,7 +42,8 @@ pub fn correspond_images(reference: &Grey, moving: &Grey, options: &Options, sto
         inverse_mutual_information: registration.as_ref().and_then(Registration::inverse_mutual_information),
     };
     let point = |index: usize| {
-        let (found, status) = (matching.found[index], matching.statuses[index]);
+        let found = matching.found[index];
+        let status = matching.statuses[index];
         let shown = status != Status::NoCounterpart;
         PointMatch {
             reference: [points[index].x, points[index].y],

@@ -10,6 +10,7 @@ mod options;
 mod paper;
 mod params;
 pub mod pixels;
+mod point_table;
 mod registration;
 mod result;
 pub mod significance;

@@ -60,7 +60,9 @@ impl Registration {
 
     /// Equation 10, from 64 grey levels over the overlap, with entropies in bits.
     pub fn inverse_mutual_information(&self) -> Option<f64> {
-        let (mut ours, mut theirs, mut joint) = ([0; 64], [0; 64], vec![0; 64 * 64]);
+        let mut ours = [0; 64];
+        let mut theirs = [0; 64];
+        let mut joint = vec![0; 64 * 64];
         for (a, b) in self.reference.overlap(&self.laid).map(|(a, b)| (a / 4, b / 4)) {
             ours[a] += 1;
             theirs[b] += 1;
@@ -78,8 +80,7 @@ impl Registration {
 /// How many of the moving image's pixels one of the reference's is wide, at its centre.
 pub(super) fn zoom(reference: &Grey, transform: impl Fn(Point) -> Point) -> f64 {
     let centre = Point::new(reference.width() as f64, reference.height() as f64) / 2.0;
-    let slope = |step: Point| transform(centre + step) - transform(centre);
-    Affine { x: slope(Point::new(1.0, 0.0)), y: slope(Point::new(0.0, 1.0)), shift: centre }.scale()
+    Affine::tangent(transform, centre).scale()
 }
 
 #[cfg(test)]

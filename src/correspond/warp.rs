@@ -34,7 +34,7 @@ impl Tie {
         xx * x * x + 2.0 * xy * x * y + yy * y * y + (xx + yy) * (0.02 * pixel).powi(2)
     }
 
-    /// Its say in a robust fit, which it starts to lose at a miss of `tolerance`.
+    /// Its weight in a robust fit, which starts to fall at a miss of `tolerance`.
     pub fn weight(&self, image: Point, tolerance: f64) -> f64 {
         (1.0 + self.square_miss(image, 0.0) / (self.precision[0] + self.precision[2]) / tolerance.powi(2)).powi(-2)
     }
@@ -64,9 +64,7 @@ impl Warp {
 
     /// The affine transform that agrees with this one close to `point`.
     pub fn near(&self, point: Point) -> Affine {
-        let to = self.apply(point);
-        let slope = |step: Point| self.apply(point + step) - to;
-        Affine { x: slope(Point::new(1.0, 0.0)), y: slope(Point::new(0.0, 1.0)), shift: to }.taking(point, to)
+        Affine::tangent(|point| self.apply(point), point)
     }
 
     fn terms(&self, point: Point) -> impl Iterator<Item = f64> {
@@ -107,7 +105,8 @@ impl Fitter {
     pub fn fit(&self, ties: &[Tie], weights: &[f64], freedom: Freedom) -> Option<Warp> {
         // The unknowns are all the x coefficients, then all the y ones; a tie on a slanting edge couples the two.
         let n = self.columns.len();
-        let (mut normal, mut right) = (DMatrix::zeros(2 * n, 2 * n), DVector::zeros(2 * n));
+        let mut normal = DMatrix::zeros(2 * n, 2 * n);
+        let mut right = DVector::zeros(2 * n);
         let (to_x, to_y): (Vec<f64>, Vec<f64>) = ties.iter().map(|tie| (tie.to.x, tie.to.y)).unzip();
         for (i, column) in self.columns.iter().enumerate() {
             let [xx, xy, yy] = [0, 1, 2].map(|part| -> Vec<f64> {

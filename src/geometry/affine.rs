@@ -27,6 +27,13 @@ impl Affine {
         Self { x, y: Point::new(-x.y, x.x), shift: Point::default() }
     }
 
+    /// The affine transform that agrees with a smooth one within a pixel of `point`.
+    pub fn tangent(transform: impl Fn(Point) -> Point, point: Point) -> Self {
+        let to = transform(point);
+        let slope = |step: Point| transform(point + step) - to;
+        Self { x: slope(Point::new(1.0, 0.0)), y: slope(Point::new(0.0, 1.0)), shift: to }.taking(point, to)
+    }
+
     /// The same change of shape, shifted so that it takes `from` to `to`.
     pub fn taking(self, from: Point, to: Point) -> Self {
         Self { shift: to - self.apply_to_vector(from), ..self }

@@ -22,6 +22,9 @@ impl Spacing {
     /// Wider than any radiograph needs, yet it shuts out dots per inch and micrometres.
     pub const RANGE: RangeInclusive<f64> = 0.005..=2.0;
 
+    /// Of a pixel's height over its width. A file that states another is wrong.
+    pub const ASPECTS: RangeInclusive<f64> = 0.2..=5.0;
+
     pub fn new(x: f64, y: f64) -> Result<Self> {
         match [x, y].into_iter().find(|value| !Self::RANGE.contains(value)) {
             Some(value) => Err(Self::refusal(value)),

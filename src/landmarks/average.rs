@@ -11,15 +11,18 @@ pub fn average(raters: Vec<(String, LandmarkSet)>) -> Result<LandmarkSet> {
     let mut faults = Faults::default();
     let others: Vec<_> = raters
         .map(|(name, set)| {
-            let (rows, columns) = (match_names(&mean.names(), &set.names()), set.columns(&mean.labels));
-            for (has, own, lacks, other) in [(&first, &mean, &name, &set), (&name, &set, &first, &mean)] {
+            let rows = match_names(&mean.names(), &set.names());
+            let columns = set.columns(&mean.labels);
+            let rows_in_mean = match_names(&set.names(), &mean.names());
+            for (has, own, lacks, other, found) in
+                [(&first, &mean, &name, &set, &rows), (&name, &set, &first, &mean, &rows_in_mean)]
+            {
                 for (column, _) in other.columns(&own.labels).iter().enumerate().filter(|(_, found)| found.is_none()) {
                     // Names are matched to bare numbers in one direction only.
                     if own.labels.len() != other.labels.len() || columns.contains(&None) {
                         faults.add(format_args!("landmark {} is in {has} but not in {lacks}", own.describe(column)));
                     }
                 }
-                let found = match_names(&own.names(), &other.names());
                 for (image, _) in own.images.iter().zip(found).filter(|(_, found)| found.found().is_none()) {
                     faults.add(format_args!("image {} is in {has} but not in {lacks}", image.name));
                 }

@@ -14,7 +14,8 @@ pub fn locate_images(set: &LandmarkSet, files: &[PathBuf]) -> Result<Vec<PathBuf
 /// Like [`locate_images`], for the images in some rows only.
 pub fn locate_some(set: &LandmarkSet, rows: &[usize], files: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let offered: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
-    let (mut located, mut faults) = (Vec::new(), Faults::default());
+    let mut located = Vec::new();
+    let mut faults = Faults::default();
     let matches = match_names(&set.names(), &offered);
     for &row in rows {
         let name = &set.images[row].name;

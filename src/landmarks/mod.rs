@@ -7,6 +7,7 @@ mod faults;
 mod files;
 mod film_table;
 mod format;
+mod header;
 mod labels;
 mod names;
 mod read;

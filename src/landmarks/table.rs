@@ -5,9 +5,9 @@ use std::cell::OnceCell;
 
 use csv::StringRecord;
 
-use super::catalog::fold;
 pub use super::digits::is_number;
 use super::digits::{last_mark, may_be_thousands, parse, tidy};
+pub use super::header::Header;
 use crate::geometry::Spacing;
 use crate::spreadsheet::FORMULA_STARTS;
 
@@ -122,7 +122,8 @@ fn split(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let mut builder = csv::ReaderBuilder::new();
     let reader = builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
     let line_end = if text.contains('\n') { b'\n' } else { b'\r' };
-    let (mut line, mut counted) = (1, 0);
+    let mut line = 1;
+    let mut counted = 0;
     // Valid text in memory, with rows of any length, gives the reader nothing to fail on.
     let rows = reader.into_records().flatten().map(move |cells| {
         // The reader places a row at the blank lines before it.
@@ -139,7 +140,7 @@ fn is_filled((_, cells): &Row) -> bool {
     !cells.as_slice().trim().is_empty()
 }
 
-/// Runs of spaces part no cells, and nor does the one after the `#` that NumPy puts before a header.
+/// Several spaces count as one delimiter. The `#` that NumPy puts before a header stays in the first cell.
 fn words(cells: &StringRecord) -> StringRecord {
     let mut words = cells.iter().filter(|cell| !cell.is_empty()).peekable();
     let marked = words.next_if_eq(&"#").map(|mark| format!("{mark}{}", words.next().unwrap_or_default()));
@@ -189,40 +190,4 @@ pub fn overflow(cells: &StringRecord, width: usize) -> Option<String> {
     let cure = "with decimal commas, separate the cells with semicolons";
     let spills = cells.iter().skip(width).any(|cell| !cell.trim().is_empty());
     spills.then(|| format!("it has {} cells where {width} belong; {cure}", cells.len()))
-}
-
-/// Column names, whatever their case and punctuation.
-pub struct Header(Vec<String>);
-
-impl Header {
-    #[rustfmt::skip]
-    pub const IMAGE: &[&str] = &[
-        "imagepath", "image", "imagename", "imagefile", "filename", "filepath", "file", "path", "img", "imageid",
-        "case", "caseid", "cephid", "cephalogram", "cephalogramid", "film", "filmid", "radiograph",
-    ];
-    const SPACING: &[&str] =
-        &["spacingmm", "spacing", "pixelspacing", "pixelspacingmm", "pixelsize", "pixelsizemm", "mmperpixel"];
-
-    pub fn new(cells: &StringRecord) -> Self {
-        Self(cells.iter().map(fold).collect())
-    }
-
-    /// The column of the first of `names` that is there.
-    pub fn find(&self, names: &[&str]) -> Option<usize> {
-        names.iter().find_map(|name| self.0.iter().position(|own| own == name))
-    }
-
-    /// The columns of the spacing along x and y, which are one column unless the table has both.
-    pub fn spacing(&self) -> Option<[usize; 2]> {
-        let apart = self.find(&["spacingxmm"]).zip(self.find(&["spacingymm"]));
-        apart.map(Into::into).or(self.find(Self::SPACING).map(|both| [both; 2]))
-    }
-
-    pub fn is_repeated(&self, column: usize) -> bool {
-        self.count(&[&self.0[column]]) > 1
-    }
-
-    pub fn count(&self, names: &[&str]) -> usize {
-        self.0.iter().filter(|own| names.contains(&own.as_str())).count()
-    }
 }

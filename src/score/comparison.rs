@@ -28,7 +28,7 @@ impl<'a> Comparison<'a> {
         &self.found
     }
 
-    /// Each point's outcome. Three submissions' worth locate every true point, so a challenge must keep these hidden.
+    /// Each point's outcome. The distances of three submissions fix every true point, so a challenge must keep these hidden.
     pub fn errors(&self) -> Errors {
         self.errors_against(self.truth.set())
     }

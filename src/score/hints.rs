@@ -29,7 +29,8 @@ pub(super) fn find(truth: &Truth, found: &LandmarkSet) -> Vec<Hint> {
     let rows: Vec<_> = rows.iter().copied().step_by(rows.len() / SAMPLE_IMAGES + 1).collect();
     let pairs = |found_column: usize, true_column: usize| {
         let pair = |&row: &usize| {
-            let (found, spacing) = (found.images[row].points[found_column]?, truth.spacings()[row]);
+            let found = found.images[row].points[found_column]?;
+            let spacing = truth.spacings()[row];
             Some(Pair { found, truth: truth.set().images[row].points[true_column]?, spacing })
         };
         rows.iter().filter_map(pair).collect::<Vec<_>>()
@@ -44,7 +45,7 @@ struct Pair {
     spacing: Spacing,
 }
 
-/// The simplest change of coordinates that brings the points home.
+/// The simplest change of coordinates that brings the found points near the true ones.
 fn frame(pairs: &[Pair]) -> Option<Hint> {
     let error = error_after(pairs, |pair| pair.found)?;
     let fraction = |point: Point| point.x.abs().max(point.y.abs()) <= 1.5;
@@ -113,7 +114,7 @@ fn fit(pairs: &[Pair], from: Axis, to: Axis, with_offset: bool) -> (f64, f64) {
     (factor, to(truth) - factor * from(found))
 }
 
-/// Landmarks that lie on others.
+/// The order is wrong if found landmarks lie on one another's true places.
 fn order(found: &LandmarkSet, pairs: impl Fn(usize, usize) -> Vec<Pair>) -> Option<Hint> {
     let error = |column, other| error_after(&pairs(column, other), |pair| pair.found);
     let misplaced = |column: usize| {
@@ -131,7 +132,7 @@ fn order(found: &LandmarkSet, pairs: impl Fn(usize, usize) -> Vec<Pair>) -> Opti
     Some(hint("wrong_order", format!("The landmarks seem to be in another order: {examples}.")))
 }
 
-/// True points that mostly make no head show a wrong spacing.
+/// The spacing is wrong if it gives most of the true heads an impossible size.
 fn head_size(truth: &Truth) -> Option<Hint> {
     let set = truth.set();
     let size = |(image, &spacing)| HeadSize::of(&set.in_catalog_order(image), spacing, &Subject::default());

@@ -107,7 +107,8 @@ fn add_extra(faults: &mut Faults, submission: &LandmarkSet, rows: &[Match], colu
     let extra = || submission.images.iter().zip(&used).filter(|(_, used)| !**used);
     // Where no name fits, one line says more than a full list, which would hide the names that are wanted.
     if !used.contains(&true) && used.len() > 1 {
-        let (count, first) = (used.len(), &submission.images[0].name);
+        let count = used.len();
+        let first = &submission.images[0].name;
         return faults.add(format_args!("none of its {count} images, such as {first}, is in the truth"));
     }
     extra().for_each(|(image, _)| faults.add(format_args!("image {} is extra: the truth doesn't have it", image.name)));

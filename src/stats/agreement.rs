@@ -27,20 +27,20 @@ pub struct Agreement {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pairs {
     count: f64,
-    means: Moments,
-    differences: Moments,
+    means: Spread,
+    differences: Spread,
 }
 
 /// A mean, and the sum of squares about it. Unlike plain sums of squares, these lose no digits to a large mean.
 #[derive(Clone, Copy, Debug, Default)]
-struct Moments {
+struct Spread {
     mean: f64,
     squares: f64,
 }
 
 impl Pairs {
     pub fn add(&mut self, value: f64, reference: f64) {
-        let one = |mean| Moments { mean, squares: 0.0 };
+        let one = |mean| Spread { mean, squares: 0.0 };
         self.merge(&Self { count: 1.0, means: one((value + reference) / 2.0), differences: one(value - reference) });
     }
 
@@ -57,7 +57,7 @@ impl Pairs {
     /// `None` without a pair.
     pub fn agreement(&self) -> Option<Agreement> {
         let n = self.count;
-        let Moments { mean: bias, squares } = self.differences;
+        let Spread { mean: bias, squares } = self.differences;
         let sd = (n > 1.0).then(|| (squares / (n - 1.0)).sqrt());
         let table = sd.map(|sd| MeanSquares {
             n,

@@ -11,7 +11,7 @@ impl From<Detection> for Record {
     fn from(result: Detection) -> Self {
         let image = &result.image;
         let checked = |spacing: Option<Spacing>| spacing.and_then(|mm| Spacing::new(mm.x(), mm.y()).ok());
-        let possible = |aspect: &f64| (0.2..=5.0).contains(aspect);
+        let possible = |aspect: &f64| Spacing::ASPECTS.contains(aspect);
         let scale = checked(image.spacing_mm).map(|mm| (mm, image.spacing_source.unwrap_or(SpacingSource::Request)));
         let of =
             |source, overruled| checked(overruled).or(scale.filter(|scale| scale.1 == source).map(|scale| scale.0));

@@ -54,6 +54,7 @@ fn a_faulty_first_point_is_not_taken_for_a_title() {
 fn a_film_with_the_name_of_a_statistic_is_still_a_film() {
     let set = read("image,1_x,1_y\na,10,20\nb,30,40\nMax,30,25\naverage,5,5\nMin,5,5");
     assert_eq!(set.names(), ["a", "b", "Max", "average"]);
+    assert_eq!(read("image,1_x,1_y\na,-10,-20\nb,-30,-40\nMax,-10,-20").names(), ["a", "b"]);
 }
 
 #[test]

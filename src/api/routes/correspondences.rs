@@ -51,7 +51,8 @@ async fn create_correspondence(
     let mut form = Form::read(&app, request, FIELDS).await?;
     let wait = Wait::from_form(&mut form)?;
     let inputs = vec![form.file(REFERENCE_IMAGE)?, form.file(MOVING_IMAGE)?];
-    let (method, seed) = (form.parse("method")?.unwrap_or_default(), form.parse("seed")?.unwrap_or_default());
+    let method = form.parse("method")?.unwrap_or_default();
+    let seed = form.parse("seed")?.unwrap_or_default();
     let files = ["params", "points", "moving_points", "truth"].map(|field| form.files(field).pop());
 
     let images = inputs.clone();

@@ -26,7 +26,7 @@ const TRAINING_PATCHES: usize = 6000;
 /// Large test patches are drawn from the likely places, and small ones from this Gaussian about their answer.
 const TEST_PATCHES: usize = 80;
 const FINE_SD_MM: f64 = 3.0;
-/// Each test patch is tied to so many of the nearest, with this weight against its looks.
+/// Each test patch is tied to so many of the nearest, with this weight against its appearance.
 const TIES: usize = 4;
 const TIE: f64 = 0.02;
 const VOTE_MM: f64 = 1.5;
@@ -74,13 +74,13 @@ impl Chen {
 fn elect(integral: &IntegralImage, bank: &Bank, region: Gaussian) -> Point {
     // A fixed seed gives a film one answer.
     let mut random = Rng::with_seed(0);
-    let to_sheet = region.colouring();
-    let places: Vec<_> = (0..TEST_PATCHES).map(|_| to_sheet.apply(gaussian_point(&mut random))).collect();
-    let by_looks = |(spot, &place): (&Spot, &Point)| {
+    let to_image = region.unstandardise();
+    let places: Vec<_> = (0..TEST_PATCHES).map(|_| to_image.apply(gaussian_point(&mut random))).collect();
+    let by_appearance = |(spot, &place): (&Spot, &Point)| {
         let Gaussian { mean, spread } = Gaussian::fit(bank.neighbours(spot).into_iter());
         (place + mean, 1.0 / spread.trace())
     };
-    let alone: Vec<_> = Spot::upright(integral, &places).iter().zip(&places).map(by_looks).collect();
+    let alone: Vec<_> = Spot::upright(integral, &places).iter().zip(&places).map(by_appearance).collect();
     let ties_of = |patch: usize| {
         let mut others: Vec<_> =
             (0..places.len()).map(|other| (places[other].distance(places[patch]), other)).collect();

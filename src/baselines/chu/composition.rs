@@ -24,7 +24,8 @@ pub fn regularise(shapes: &[Vec<Point>], found: &[Point]) -> Vec<Point> {
     let rough = mean_of(shapes);
     let aligned: Vec<_> = shapes.iter().map(|shape| moved(shape, &pose(shape, &rough))).collect();
     let mean = flatten(mean_of(&aligned).into_iter());
-    let (size, count) = (mean.len(), shapes.len());
+    let size = mean.len();
+    let count = shapes.len();
     // The errors are weights too, of the columns of an identity matrix.
     let mut columns = DMatrix::zeros(size, count + size);
     columns.columns_mut(count, size).fill_with_identity();

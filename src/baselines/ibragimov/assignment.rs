@@ -25,11 +25,14 @@ pub fn pairs(mut costs: Vec<Vec<f64>>, rounds: usize) -> Vec<[usize; 2]> {
 fn assign(costs: &[Vec<f64>]) -> Vec<usize> {
     let size = costs.len();
     // The extra column holds the row that is entering.
-    let (mut row_prices, mut column_prices) = (vec![0.0; size], vec![0.0; size + 1]);
+    let mut row_prices = vec![0.0; size];
+    let mut column_prices = vec![0.0; size + 1];
     let mut holders = vec![None; size + 1];
     for entering in 0..size {
         holders[size] = Some(entering);
-        let (mut slack, mut before, mut reached) = (vec![f64::MAX; size + 1], vec![size; size], vec![false; size + 1]);
+        let mut slack = vec![f64::MAX; size + 1];
+        let mut before = vec![size; size];
+        let mut reached = vec![false; size + 1];
         let mut column = size;
         while let Some(row) = holders[column] {
             reached[column] = true;

@@ -57,10 +57,10 @@ impl Subset {
     /// Where the landmark should be, given all the landmarks' places.
     pub fn predict(&self, points: &[Point]) -> Option<Gaussian> {
         let (coordinates, to_mean) = self.members.laid(|member| points[member]);
-        let to_sheet = to_mean.inverse();
+        let to_image = to_mean.inverse();
         let mut answers = Vec::new();
-        self.forest.walk(&self.members.pool(), &[coordinates], |_, &answer| answers.push(to_sheet.apply(answer)));
-        Some(Gaussian { mean: Point::mean(answers), spread: self.spread.through(&to_sheet) }).filter(Gaussian::is_sound)
+        self.forest.walk(&self.members.pool(), &[coordinates], |_, &answer| answers.push(to_image.apply(answer)));
+        Some(Gaussian { mean: Point::mean(answers), spread: self.spread.through(&to_image) }).filter(Gaussian::is_sound)
     }
 
     pub fn is_sound(&self, landmarks: usize) -> bool {

@@ -62,7 +62,8 @@ impl Mirzaalian {
     }
 
     fn states(&self, integral: &IntegralImage) -> Vec<Vec<State>> {
-        let (channels, pool) = (Channels::new(integral), Reading::pool());
+        let channels = Channels::new(integral);
+        let pool = Reading::pool();
         let states = |Finder { place, forest }: &Finder| {
             let places = place.grid(STEP_MM);
             let chances = forest.chances(&pool, &Spot::upright(&channels, &places));

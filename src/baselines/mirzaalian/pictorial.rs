@@ -66,7 +66,7 @@ impl Link {
     /// For each of the parent's states, the least cost of a child's state and the link to it.
     fn least_costs(&self, parents: &[State], children: &[State]) -> Vec<f32> {
         // In these coordinates the link's cost is a plain squared distance, which vector instructions take in bulk.
-        let standard = self.vector.colouring().inverse();
+        let standard = self.vector.unstandardise().inverse();
         let plain = |place: Point| standard.apply_to_vector(place - children[0].0) * 0.5f64.sqrt();
         let expected = parents.iter().map(|parent| plain(parent.0 + self.vector.mean));
         let (xs, ys): (Vec<_>, Vec<_>) = expected.map(|at| (at.x as f32, at.y as f32)).unzip();

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{Classifier, Feature, Forest, Node};
 
 /// A node chooses its split on about this many of its samples, at most.
-const JUDGES: usize = 256;
+const MOST_SAMPLED: usize = 256;
 const BINS: usize = 16;
 
 /// A sample's features and its target.
@@ -77,8 +77,8 @@ impl Rule {
         leaf: impl Fn(&[[f32; D]]) -> L,
         random: &mut Rng,
     ) -> Vec<Node<L>> {
-        // Each that waits has its depth, and the split whose right child it is.
         let mut nodes = Vec::new();
+        // The nodes still to be made, each with its rows, its depth, and the split whose right child it is.
         let mut waiting = vec![(rows, 0, None)];
         while let Some((rows, depth, parent)) = waiting.pop() {
             let index = nodes.len();
@@ -100,14 +100,15 @@ impl Rule {
     /// Chooses a column and a threshold, and moves the rows that go left to the front. Gives their number too.
     fn split<const D: usize>(&self, rows: &mut [Row<D>], random: &mut Rng) -> Option<(usize, f32, usize)> {
         let odd = rows.iter().position(|row| row.1 != rows[0].1)?;
-        let step = rows.len().div_ceil(JUDGES);
-        // Without the odd one, the judges of a nearly pure node might all agree.
-        let judges = rows.iter().step_by(step).chain(rows.get(odd).filter(|_| odd % step > 0));
-        let ((judges, targets), mut values): ((Vec<_>, Vec<_>), _) = (judges.copied().unzip(), Vec::new());
+        let step = rows.len().div_ceil(MOST_SAMPLED);
+        // Without a row that has another target, the sampled rows of a nearly pure node might all agree.
+        let sampled = rows.iter().step_by(step).chain(rows.get(odd).filter(|_| odd % step > 0));
+        let (sampled, targets): (Vec<_>, Vec<_>) = sampled.copied().unzip();
+        let mut values = Vec::new();
         let attempt = |_| {
-            let column = random.usize(..judges[0].len());
+            let column = random.usize(..sampled[0].len());
             values.clear();
-            values.extend(judges.iter().map(|judge| judge[column]));
+            values.extend(sampled.iter().map(|features| features[column]));
             self.cut.choose(&values, &targets, random).map(|(merit, threshold)| (merit, column, threshold))
         };
         let (_, column, threshold) = (0..self.candidates).filter_map(attempt).max_by(|a, b| a.0.total_cmp(&b.0))?;
@@ -132,7 +133,8 @@ impl Cut {
             Self::Random => ((high - low) * random.f32(), 2),
         };
         let per_value = Some(1.0 / width).filter(|per_value| per_value.is_finite())?;
-        let (mut counts, mut sums) = ([0.0; BINS], [[0.0; D]; BINS]);
+        let mut counts = [0.0; BINS];
+        let mut sums = [[0.0; D]; BINS];
         for (value, target) in values.iter().zip(targets) {
             let bin = usize::from(((value - low) * per_value) as u8).min(bins - 1);
             counts[bin] += 1.0;

@@ -49,8 +49,8 @@ impl Level {
         let mut patches = Vec::new();
         for top in (0..corners.height).step_by(cell.div_ceil(2)) {
             for left in (0..corners.width).step_by(cell.div_ceil(2)) {
-                let (rows, columns) =
-                    (top..corners.height.min(top + cell / 2), left..corners.width.min(left + cell / 2));
+                let rows = top..corners.height.min(top + cell / 2);
+                let columns = left..corners.width.min(left + cell / 2);
                 let cells = rows.flat_map(|y| columns.clone().map(move |x| y * corners.width + x));
                 let best = cells.max_by(|&a, &b| corners.values[a].total_cmp(&corners.values[b]));
                 let centre = best.map(|index| corners.position(index) * 2.0);
@@ -129,7 +129,8 @@ impl Level {
 fn precision(peak: &Peak, turn: f64) -> [f64; 3] {
     let [xx, xy, yy] = peak.sharpness;
     let (sin, cos) = (2.0 * turn).sin_cos();
-    let (mean, half) = ((xx + yy) / 2.0, (xx - yy) / 2.0);
+    let mean = (xx + yy) / 2.0;
+    let half = (xx - yy) / 2.0;
     let (half, xy) = (half * cos - xy * sin, half * sin + xy * cos);
     [mean + half, xy, mean - half].map(|part| part * peak.correlation / (1.15 - peak.correlation))
 }

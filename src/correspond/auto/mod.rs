@@ -1,15 +1,15 @@
 //! The default method: a search over the whole of two small images, then rounds of patch correlation and robust
 //! fitting at rising resolution.
 
-mod ladder;
 mod level;
 mod refine;
+mod resolutions;
 mod search;
 
 pub use level::{Evidence, Level, View};
 
-use self::ladder::Ladder;
-use self::refine::{Model, agreeing, refit};
+use self::refine::{Round, agreeing, refit};
+use self::resolutions::Resolutions;
 use self::search::{Effort, similarities};
 use super::warp::{Freedom, Warp};
 use super::{Found, Stop};
@@ -18,8 +18,8 @@ use crate::geometry::Point;
 use crate::imaging::Grey;
 
 pub fn align(reference: &Grey, moving: &Grey, stop: Stop) -> Result<Alignment> {
-    let ladders = Ladder::candidates(reference, moving);
-    let mut levels: Vec<Level> = ladders.iter().map(|ladder| ladder.level(0)).collect();
+    let candidates = Resolutions::candidates(reference, moving);
+    let mut levels: Vec<Level> = candidates.iter().map(|resolutions| resolutions.level(0)).collect();
     let Some((index, mut fit)) = first_fit(&levels, stop)? else {
         return Err(Error::new(
             Code::NoMatch,
@@ -27,22 +27,22 @@ pub fn align(reference: &Grey, moving: &Grey, stop: Stop) -> Result<Alignment> {
              overlap, are not blank or mirrored, and differ by less than about 35 degrees of turn and 20% of scale",
         ));
     };
-    let ladder = &ladders[index];
+    let resolutions = &candidates[index];
     let mut level = levels.swap_remove(index);
     let agreement = fit.agreement();
-    for index in 1..ladder.levels() {
+    for index in 1..resolutions.levels() {
         stop.check()?;
-        let finer = ladder.level(index);
+        let finer = resolutions.level(index);
         match Fit::after(&finer, &fit.warp, FINE) {
             Some(better) if better.agreement() > 0.4 * fit.agreement() => (level, fit) = (finer, better),
-            // Noise or blur has left this level little to say.
+            // Noise or blur has left too little detail at this level.
             _ => break,
         }
     }
     Ok(Alignment { warp: fit.warp, agreement, support: fit.support, level })
 }
 
-/// A warp that the images bear out.
+/// A warp that enough of the images' patches agree with.
 pub struct Alignment {
     pub warp: Warp,
     /// The share of the patches in the overlap, at the coarsest level, that were found where the warp puts them.
@@ -83,9 +83,9 @@ const EFFORTS: [Effort; 2] =
     [Effort { turns: 2, patches: 150, places: 768 }, Effort { turns: 3, patches: 700, places: 6000 }];
 
 const FREEDOM: Freedom = Freedom { quadratic: 0.02, cubic: 0.01, spline: 0.004 };
-const POLYNOMIAL: Model = Model { radius: 7, grid: 0, freedom: FREEDOM, tolerances: &[3.0, 2.0, 1.5, 1.0] };
-const ELASTIC: Model = Model { radius: 7, grid: 7, freedom: FREEDOM, tolerances: &[1.5, 1.0, 0.7] };
-const FINE: Model = Model { radius: 4, ..ELASTIC };
+const POLYNOMIAL: Round = Round { radius: 7, grid: 0, freedom: FREEDOM, tolerances: &[3.0, 2.0, 1.5, 1.0] };
+const ELASTIC: Round = Round { radius: 7, grid: 7, freedom: FREEDOM, tolerances: &[1.5, 1.0, 0.7] };
+const FINE: Round = Round { radius: 4, ..ELASTIC };
 
 /// Unrelated images from one machine share its frame, labels and holders, which bring a strength of up to about zero.
 const CREDIBLE: f64 = 0.1;
@@ -120,9 +120,9 @@ struct Fit {
 }
 
 impl Fit {
-    fn after(level: &Level, warp: &Warp, model: Model) -> Option<Self> {
-        let evidence = level.compare(warp, model.radius);
-        let warp = refit(&evidence, warp, model)?;
+    fn after(level: &Level, warp: &Warp, round: Round) -> Option<Self> {
+        let evidence = level.compare(warp, round.radius);
+        let warp = refit(&evidence, warp, round)?;
         let support = agreeing(&evidence, &warp).map(|tie| tie.from).collect();
         Some(Self { warp, support, compared: evidence.compared })
     }

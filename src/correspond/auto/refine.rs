@@ -5,25 +5,26 @@ use crate::correspond::warp::{Fitter, Freedom, Tie, Warp};
 
 /// What a round may change.
 #[derive(Clone, Copy)]
-pub struct Model {
+pub struct Round {
     /// How far patches are slid, in pixels of the level.
     pub radius: usize,
     /// Knots along each side; none leaves the polynomial alone.
     pub grid: usize,
     pub freedom: Freedom,
-    /// For each pass, the miss in pixels of the level at which a tie starts to lose its say.
+    /// For each pass, the miss in pixels of the level at which a tie's weight starts to fall.
     pub tolerances: &'static [f64],
 }
 
 /// Iteratively reweighted least squares, starting from `warp`.
-pub fn refit(evidence: &Evidence, warp: &Warp, model: Model) -> Option<Warp> {
+pub fn refit(evidence: &Evidence, warp: &Warp, round: Round) -> Option<Warp> {
     let ties = &evidence.ties;
     if ties.len() < 8 {
         return None;
     }
-    let fitter = Fitter::new(ties.iter().map(|tie| tie.from), model.grid);
-    let (mut images, mut fitted): (Vec<_>, _) = (ties.iter().map(|tie| warp.apply(tie.from)).collect(), None);
-    for tolerance in model.tolerances {
+    let fitter = Fitter::new(ties.iter().map(|tie| tie.from), round.grid);
+    let mut images: Vec<_> = ties.iter().map(|tie| warp.apply(tie.from)).collect();
+    let mut fitted = None;
+    for tolerance in round.tolerances {
         let mut weights = Vec::with_capacity(ties.len());
         let mut squares = 0.0;
         let mut count = 0.0;
@@ -36,7 +37,7 @@ pub fn refit(evidence: &Evidence, warp: &Warp, model: Model) -> Option<Warp> {
         // their errors, so each counts for less than an independent one would.
         let variance = 2.0 * squares / count;
         weights.iter_mut().for_each(|weight| *weight /= variance);
-        images = fitter.images(fitted.insert(fitter.fit(ties, &weights, model.freedom)?));
+        images = fitter.images(fitted.insert(fitter.fit(ties, &weights, round.freedom)?));
     }
     fitted
 }

@@ -62,7 +62,8 @@ fn votes(reference: &Plane, moving: &Plane, effort: Effort) -> Vec<Vote> {
     let offsets: [u32; TAPS] = std::array::from_fn(|tap| (tap * BLOCK) as u32);
     for places in places.chunks(BLOCK) {
         // One place to a lane, in a block that stays in the first cache while every patch goes by.
-        let (mut block, mut correlations) = (vec![0.0; TAPS * BLOCK], [0.0; BLOCK]);
+        let mut block = vec![0.0; TAPS * BLOCK];
+        let mut correlations = [0.0; BLOCK];
         for (lane, (_, place)) in places.iter().enumerate() {
             place.values().iter().enumerate().for_each(|(tap, &value)| block[tap * BLOCK + lane] = value);
         }
@@ -81,7 +82,7 @@ fn votes(reference: &Plane, moving: &Plane, effort: Effort) -> Vec<Vote> {
     votes
 }
 
-/// RANSAC without chance: a vote carries its own turn, so few pairs are consistent, and those can all be tried.
+/// RANSAC with no random draws: a vote carries its own turn, so few pairs are consistent, and those can all be tried.
 fn consensus(votes: &[Vote]) -> Option<Affine> {
     let turned_as = |vote: &Vote, turn: f64| {
         let gap = (vote.turn - turn).abs();

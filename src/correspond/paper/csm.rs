@@ -16,7 +16,8 @@ pub fn find(scene: &Scene, point: Point) -> Found {
 
 /// Equation 1 for the nudged point, as an offset from where the similarity puts that point.
 fn tentative(scene: &Scene, point: Point, place: &Affine, nudge: Point) -> Option<Point> {
-    let (reach, radius) = (scene.params.template_size / 2, scene.params.match_map_size / 2);
+    let reach = scene.params.template_size / 2;
+    let radius = scene.params.match_map_size / 2;
     let template = Template::cut(scene.reference, &Affine::translation(point + nudge), reach, 1)?;
     let map = template.slide_at(scene.moving, &Affine::translation(nudge).then(place), radius);
     let mut sum = Point::default();

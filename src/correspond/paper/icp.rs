@@ -14,7 +14,8 @@ pub fn find(points: &[Point], candidates: &[Point], params: &Params, stop: Stop)
     let mut images: Vec<Point> = points.iter().map(|&point| warp.apply(point)).collect();
     let fitter = Fitter::new(points.iter().copied(), 5);
     let freedom = Freedom { quadratic: 1e-5, cubic: 1e-5, spline: 0.02 };
-    let (mut reach, least) = (cloud.spacing * 0.4, cloud.spacing * 0.1);
+    let mut reach = cloud.spacing * 0.4;
+    let least = cloud.spacing * 0.1;
     for _ in 0..params.icp_iterations {
         stop.check()?;
         let tie = |(&from, &image)| Tie { from, to: cloud.closest(image), precision: [1.0, 0.0, 1.0] };

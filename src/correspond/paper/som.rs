@@ -49,7 +49,8 @@ fn signal(scene: &Scene, neurons: &[Neuron], progress: f64, random: &mut fastran
     let source = if a.record > b.record { a } else { b };
     let temperature = 0.02 * 0.05f64.powf(progress);
     let size = temperature * ((1.0 + 1.0 / temperature).powf(random.f64()) - 1.0);
-    let (pixels, radians) = (2.0 * scene.params.max_displacement_px * size, 2.0 * size);
+    let pixels = 2.0 * scene.params.max_displacement_px * size;
+    let radians = 2.0 * size;
     let pose =
         Pose::of(&source.weights, source.point).moved(pixels, radians, scene.params, || 2.0 * random.f64() - 1.0);
     Affine::translation(-source.point).then(&pose.place(source.point))
@@ -70,7 +71,8 @@ impl Neuron {
         if rate < 0.05 {
             return;
         }
-        let (old, mix) = (self.weights, |from: Point, to: Point| from + (to - from) * rate);
+        let old = self.weights;
+        let mix = |from: Point, to: Point| from + (to - from) * rate;
         let weights = Affine { x: mix(old.x, signal.x), y: mix(old.y, signal.y), shift: mix(old.shift, signal.shift) };
         let record = self.measure(scene, &weights);
         if record >= self.record {

@@ -11,7 +11,9 @@ pub fn canny(image: &Plane, inside: &Plane) -> Vec<bool> {
     let low = 0.5 * high;
     let mut crests = Plane::zeros(width, image.height);
     for index in (1..image.height.saturating_sub(1)).flat_map(|y| y * width + 1..(y + 1) * width - 1) {
-        let (here, x, y) = (strength.values[index], across.values[index], down.values[index]);
+        let here = strength.values[index];
+        let x = across.values[index];
+        let y = down.values[index];
         if here > low && inside.values[index] > 0.0 {
             // The neighbour nearest to the gradient's direction; 2.414 is the tangent of 67.5 degrees.
             let step = match (x.abs() > 2.414 * y.abs(), y.abs() > 2.414 * x.abs(), x * y > 0.0) {

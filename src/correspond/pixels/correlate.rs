@@ -59,16 +59,20 @@ impl Template {
 
     /// As [`slide`](Self::slide) for templates of one size: the highest correlation at each shift, and whose it is.
     pub fn slide_best(templates: &[Self], image: &Plane, centre: Point, radius: usize) -> (Surface, Vec<u8>) {
-        let (reach, step) = (templates[0].reach, templates[0].step);
-        let (side, taps) = (2 * radius + 1, 2 * reach + 1);
+        let reach = templates[0].reach;
+        let step = templates[0].step;
+        let side = 2 * radius + 1;
+        let taps = 2 * reach + 1;
         let mut window = image.around(centre, radius + reach * step);
         let stride = window.width;
         // Slack, so that the kernel can read whole vectors.
         window.values.extend([0.0; 16]);
         let steps = |by: usize| (0..taps).map(move |tap| (tap * step * by) as u32);
-        let (across, down, ones): (Vec<_>, Vec<_>, _) = (steps(1).collect(), steps(side).collect(), vec![1.0; taps]);
+        let [across, down] = [1, side].map(|by| Vec::from_iter(steps(by)));
+        let ones = vec![1.0; taps];
         let box_sums = |values: &[f32]| {
-            let (mut rows, mut sums) = (vec![0.0; side * stride + 16], vec![0.0; side * side]);
+            let mut rows = vec![0.0; side * stride + 16];
+            let mut sums = vec![0.0; side * side];
             weighted_sums(values, stride, &across, &ones, &mut rows[..side * stride], side);
             weighted_sums(&rows, side, &down, &ones, &mut sums, side);
             sums
@@ -78,7 +82,8 @@ impl Template {
 
         let mut offsets = Vec::with_capacity(taps * taps);
         steps(stride).for_each(|row| offsets.extend(across.iter().map(|column| row + column)));
-        let (mut best, mut whose) = (vec![f32::MIN; side * side], vec![0; side * side]);
+        let mut best = vec![f32::MIN; side * side];
+        let mut whose = vec![0; side * side];
         let mut products = vec![0.0; side * side];
         for (index, template) in templates.iter().enumerate() {
             weighted_sums(&window.values, stride, &offsets, &template.values, &mut products, side);

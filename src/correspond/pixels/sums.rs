@@ -35,7 +35,9 @@ pub fn joint_sums(template: &[f32], reach: usize, step: usize, image: &Plane, pl
             for run in 0..=runs.len() {
                 // Three loops, since only the middle one can't be vector code.
                 let mut ours = *runs.get(run).unwrap_or(&last);
-                let (mut index, mut across, mut down) = ([0; LANES], [0.0; LANES], [0.0; LANES]);
+                let mut index = [0; LANES];
+                let mut across = [0.0; LANES];
+                let mut down = [0.0; LANES];
                 for i in 0..LANES {
                     let row = ((numbers[i] + 0.5) * side.recip() - 0.5 + ROUNDER) - ROUNDER;
                     let column = numbers[i] - row * side;
@@ -89,7 +91,8 @@ mod tests {
     fn the_sums_equal_their_definition_inside_and_across_the_border() {
         let mut random = fastrand::Rng::with_seed(1);
         for round in 0..300 {
-            let (reach, step) = (random.usize(1..13), random.usize(1..4));
+            let reach = random.usize(1..13);
+            let step = random.usize(1..4);
             let image = Plane::from_fn(random.usize(2..60), random.usize(2..60), |_, _| 1.0 + random.f32());
             let template = Plane::from_fn(2 * reach + 1, 2 * reach + 1, |_, _| f32::from(random.u8(..5)));
             let centre = Point::new(random.f64(), random.f64()) * 60.0;

@@ -170,7 +170,8 @@ impl Builder {
             (Err(cause), _) | (_, Err(cause)) => cause,
             _ => "it has only one of x and y".into(),
         };
-        let (name, label) = (&self.images[image].name, &self.labels[column]);
+        let name = &self.images[image].name;
+        let label = &self.labels[column];
         self.faults.add(format_args!("{place}: image {name}, landmark {label}: {cause}"));
     }
 
@@ -205,7 +206,8 @@ impl Builder {
             let mut points = vec![None; labels.len()];
             for (&point, &target) in image.points.iter().zip(&targets).filter(|(point, _)| point.is_some()) {
                 if std::mem::replace(&mut points[target], point).is_some() {
-                    let (image, label) = (&image.name, &labels[target]);
+                    let image = &image.name;
+                    let label = &labels[target];
                     self.faults.add(format_args!("{name}: image {image} has landmark {label} under two names"));
                 }
             }
@@ -231,7 +233,7 @@ fn is_stand_in(x: f64, y: f64) -> bool {
     x == y && ((x < 0.0 && x.fract() == 0.0) || [9999.0, 99_999.0, 999_999.0].contains(&x))
 }
 
-/// 0,0 stands in for a missing point too, if it lies far from a head's worth of others. Otherwise it may be their origin.
+/// 0,0 stands in for a missing point too, if it lies far from five or more others. Otherwise it may be their origin.
 fn drop_zeros(points: &mut [Option<Point>]) {
     const LEAST_OTHERS: usize = 5;
     let zero = Some(Point::default());

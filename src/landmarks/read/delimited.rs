@@ -3,7 +3,7 @@
 use csv::StringRecord;
 
 use super::layout::{IN_MILLIMETRES, Layout, Points};
-use super::summary::Tallies;
+use super::totals::ColumnTotals;
 use super::{Builder, Place};
 use crate::landmarks::catalog::{self, fold};
 use crate::landmarks::table::{self, POINT_COMMENT, Table};
@@ -111,13 +111,14 @@ fn read_rows(builder: &mut Builder, file: Place, sole_image: &str, table: &Table
         Points::Long { .. } => Vec::new(),
     };
     let all_axes = layout.axes();
-    let mut tallies = Tallies::default();
+    let mut totals = ColumnTotals::default();
     for (row, cells) in table.rows().skip_while(|(row, _)| *row < first_row) {
         let place = file.at("row", row);
         if let Some(label) =
             table::cell(&cells, 0).strip_prefix(POINT_COMMENT).filter(|_| cells.len() == 3 && layout.width == 2)
         {
-            let (image, column) = (builder.image(place, sole_image), builder.column(place, label));
+            let image = builder.image(place, sole_image);
+            let column = builder.column(place, label);
             builder.point(place, image, column, [1, 2].map(|axis| table.number(table::cell(&cells, axis))));
             continue;
         }
@@ -132,13 +133,11 @@ fn read_rows(builder: &mut Builder, file: Place, sole_image: &str, table: &Table
         let name = layout.image.map_or(sole_image, |column| image_name(&cells, column));
         let number = |column: usize| table.number(table::cell(&cells, column));
         let values = all_axes.iter().filter_map(|&column| Some((column, number(column).ok()??)));
-        if layout.image.is_some() && tallies.are_summed_up_by(name, values) {
+        if layout.image.is_some() && totals.are_summed_up_by(name, values) {
             continue;
         }
         let mut coordinates = |axes: [usize; 2]| {
-            axes.map(|column| {
-                number(column).inspect(|value| value.iter().for_each(|&value| tallies.add(column, value)))
-            })
+            axes.map(|column| number(column).inspect(|value| value.iter().for_each(|&value| totals.add(column, value))))
         };
         let image = match layout.points {
             Points::Wide(_) => builder.new_image(place, name),

@@ -35,7 +35,8 @@ impl Layout {
     pub fn from_header(cells: &StringRecord) -> Option<Self> {
         cells.as_slice().find(['x', 'X'])?;
         let header = Header::new(cells);
-        let (mut image, mut faults) = (header.find(Header::IMAGE), Vec::new());
+        let mut image = header.find(Header::IMAGE);
+        let mut faults = Vec::new();
         let spacing = header.spacing();
         let (points, used) = if let [Some(x), Some(y)] = AXES.map(|names| header.find(names)) {
             if AXES.iter().any(|names| header.count(names) > 1) {

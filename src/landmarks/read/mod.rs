@@ -7,7 +7,7 @@ mod foreign;
 mod json;
 mod layout;
 mod slicer;
-mod summary;
+mod totals;
 
 use std::io::Read;
 use std::path::Path;

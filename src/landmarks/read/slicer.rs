@@ -21,7 +21,8 @@ pub fn read_fcsv(builder: &mut Builder, name: &str, text: &str) {
         return builder.fault(file, "it has no rows of id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label");
     };
     for (row, cells) in table.rows() {
-        let (place, first) = (file.at("row", row), table::cell(&cells, 0));
+        let place = file.at("row", row);
+        let first = table::cell(&cells, 0);
         if first.starts_with('#') {
             let line = fold(cells.as_slice());
             if let Some(Err(cause)) = line.strip_prefix("coordinatesystem").map(|system| markups.set_system(system)) {

@@ -39,7 +39,8 @@ pub fn grand_challenge(set: &LandmarkSet) -> Result<Vec<u8>> {
 }
 
 pub fn coco(set: &LandmarkSet) -> Result<Vec<u8>> {
-    let (mut images, mut annotations) = (Vec::new(), Vec::new());
+    let mut images = Vec::new();
+    let mut annotations = Vec::new();
     for (image, id) in set.images.iter().zip(1..) {
         images.push(with_size(json!({"id": id, "file_name": image.name}), image, ["width", "height"]));
         let triple = |point: &Option<Point>| match point {

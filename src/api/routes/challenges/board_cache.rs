@@ -18,7 +18,7 @@ pub async fn board(app: &App, phases: &[Phase]) -> Result<Board> {
         rescoring += scores::rescoring(&app.store, &phase.id).await? as usize;
     }
     // Half-way through rescoring, the ranks would be false, and would show files that never led for their team.
-    let Kept { entries, unranked, .. } = if rescoring > 0 { Kept::default() } else { ranked(app, phases).await? };
+    let Cached { entries, unranked, .. } = if rescoring > 0 { Cached::default() } else { ranked(app, phases).await? };
     Ok(Board {
         challenge: phases[0].challenge.clone(),
         phases: phases.iter().map(|phase| phase.slug.clone()).collect(),
@@ -31,25 +31,25 @@ pub async fn board(app: &App, phases: &[Phase]) -> Result<Board> {
 }
 
 #[derive(Clone, Default)]
-struct Kept {
+struct Cached {
     revisions: Vec<i64>,
     entries: Arc<[Entry]>,
     unranked: Arc<[Unranked]>,
 }
 
-async fn ranked(app: &App, phases: &[Phase]) -> Result<Kept> {
+async fn ranked(app: &App, phases: &[Phase]) -> Result<Cached> {
     /// By the ids of a board's phases.
-    static BOARDS: Mutex<BTreeMap<Vec<String>, Arc<Mutex<Kept>>>> = Mutex::const_new(BTreeMap::new());
+    static BOARDS: Mutex<BTreeMap<Vec<String>, Arc<Mutex<Cached>>>> = Mutex::const_new(BTreeMap::new());
     let (ids, revisions): (_, Vec<_>) = phases.iter().map(|phase| (phase.id.clone(), phase.revision)).unzip();
     let slot = BOARDS.lock().await.entry(ids).or_default().clone();
     // Held while ranking, so that a crowd of readers costs one ranking.
-    let mut kept = slot.lock().await;
-    if kept.revisions != revisions {
+    let mut cached = slot.lock().await;
+    if cached.revisions != revisions {
         let counted = board::counted(&app.store, phases).await?;
         let unranked = board::unranked(phases, &counted).into();
         let phases = phases.to_vec();
         let entries = app.interactive.run(move || board::rank(&phases, counted)).await?.into();
-        *kept = Kept { revisions, entries, unranked };
+        *cached = Cached { revisions, entries, unranked };
     }
-    Ok(kept.clone())
+    Ok(cached.clone())
 }

@@ -13,6 +13,7 @@ use crate::api::{App, browsers};
 use crate::challenge::Phase;
 use crate::challenge::board::Board;
 use crate::error::{Code, Error, Result};
+use crate::spreadsheet::CSV_TYPE;
 use crate::web::leaderboard;
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -74,7 +75,7 @@ async fn answer(app: &App, scope: Scope, phases: Vec<Phase>, format: Format) -> 
             Format::Html => {
                 return Ok(browsers::html(leaderboard::board_page(&scope.challenge, &phases, Some(&board))));
             }
-            Format::Csv => ("text/csv; charset=utf-8", board.csv()?),
+            Format::Csv => (CSV_TYPE, board.csv()?),
             Format::Json => ("application/json", serde_json::to_vec(&board).map_err(Error::internal)?),
         };
         Ok(([(CONTENT_TYPE, media_type)], body).into_response())

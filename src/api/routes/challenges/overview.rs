@@ -73,7 +73,8 @@ async fn change_challenge(
     Json(changes): Json<ChallengeChanges>,
 ) -> Result<Json<ChallengeView>> {
     viewer.require_organiser(&app.store).await?;
-    let (title, description) = (changes.title.as_deref(), changes.description.as_deref());
+    let title = changes.title.as_deref();
+    let description = changes.description.as_deref();
     let changed = organise::change_challenge(&app.store, &challenge.slug, title, description, changes.pooled_phases);
     Ok(Json(ChallengeView::load(&app, changed.await?, &viewer).await?))
 }

@@ -17,8 +17,9 @@ use super::scope::{ChallengePath, PhasePath};
 use super::{PhaseScope, Scope};
 use crate::api::App;
 use crate::api::job::Wait;
-use crate::challenge::{self, Outline, Phase, Quota, Rules, Viewer, organise};
+use crate::challenge::{self, Phase, Quota, Rules, Template, Viewer, organise};
 use crate::error::Result;
+use crate::spreadsheet::CSV_TYPE;
 use crate::store::challenges::scores;
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -85,9 +86,9 @@ async fn change_phase(State(app): State<App>, scope: PhaseScope, request: Reques
 )]
 async fn get_template(State(app): State<App>, scope: PhaseScope) -> Result<Response> {
     scope.require_participant()?;
-    let outline = Outline::load(&app.store.reader, &scope.phase).await?;
-    let table = app.interactive.run(move || outline.template()).await?;
-    Ok(([(CONTENT_TYPE, "text/csv; charset=utf-8")], table).into_response())
+    let template = Template::load(&app.store.reader, &scope.phase).await?;
+    let table = app.interactive.run(move || template.csv()).await?;
+    Ok(([(CONTENT_TYPE, CSV_TYPE)], table).into_response())
 }
 
 #[derive(Serialize, ToSchema)]

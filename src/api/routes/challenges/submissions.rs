@@ -20,7 +20,7 @@ use crate::api::form::{Field, FileBytes, Form};
 use crate::api::job::{IdempotencyKey, Wait};
 use crate::challenge::scoring::{SUBMISSION, named_bytes};
 use crate::challenge::submission::{Options, ScoreSubmission};
-use crate::challenge::{Outline, Phase, Quota, teams};
+use crate::challenge::{Phase, Quota, Template, teams};
 use crate::error::{Code, Error, Result};
 use crate::queue::NewJob;
 use crate::store::challenges::submissions::{self, Filter};
@@ -60,7 +60,8 @@ async fn create_submission(
     }
     let no_team = "an admin key belongs to no team: submit with a team's key, or add ?validate=true";
     let team = scope.viewer.member()?.ok_or_else(|| Error::new(Code::Forbidden, no_team))?;
-    // These spare the work. The job's admission decides, and a repeated request needs none.
+    // Refusing early spares reading the file; the job's admission checks both again. A request with an idempotency key
+    // may repeat one that was admitted, so it is not refused here.
     if key.0.is_none() {
         scope.phase.require_open(Timestamp::now())?;
         Quota::of(&app.store.reader, &scope.phase, &team.id, Timestamp::now()).await?.require_some()?;
@@ -124,9 +125,9 @@ async fn list_submissions(
 async fn check(app: &App, phase: &Phase, file: Input) -> Result<Input> {
     // Checks are free, so they must never take every interactive thread.
     static TURN: Semaphore = Semaphore::const_new(1);
-    let outline = Outline::load(&app.store.reader, phase).await?;
+    let template = Template::load(&app.store.reader, phase).await?;
     let _turn = TURN.acquire().await.map_err(Error::internal)?;
-    app.interactive.run(move || outline.check(&named_bytes(&file).read()?).map(|()| file)).await
+    app.interactive.run(move || template.check(&named_bytes(&file).read()?).map(|()| file)).await
 }
 
 /// Answers as a job's routes do.

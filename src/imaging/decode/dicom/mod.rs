@@ -96,5 +96,5 @@ fn pixel_aspect(dataset: &Dataset, stated: &SpacingTags) -> Option<f64> {
         (None, [height, width]) => height / width,
         _ => return None,
     };
-    (0.2..=5.0).contains(&aspect).then_some(aspect)
+    Spacing::ASPECTS.contains(&aspect).then_some(aspect)
 }

@@ -5,7 +5,7 @@ mod piece;
 mod plain;
 mod tools;
 
-use piece::{Object, Outcome, Piece};
+use piece::{Object, Parsed, Piece};
 
 use super::{Builder, Place};
 
@@ -18,7 +18,8 @@ pub fn is_json(text: &str) -> bool {
 /// Reads one document, or one a line.
 pub fn read(builder: &mut Builder, name: &str, text: &str) {
     let mut documents = serde_json::Deserializer::from_str(text).into_iter::<Piece>();
-    let (mut line, mut counted) = (1, 0);
+    let mut line = 1;
+    let mut counted = 0;
     while let Some(document) = documents.next() {
         let document = match document {
             Ok(document) => document,
@@ -35,7 +36,7 @@ pub fn read(builder: &mut Builder, name: &str, text: &str) {
     }
 }
 
-fn read_document(builder: &mut Builder, place: Place, document: Piece) -> Outcome {
+fn read_document(builder: &mut Builder, place: Place, document: Piece) -> Parsed {
     if document.get().starts_with('{') {
         return read_object(builder, place, &Object::of(document)?);
     }
@@ -51,7 +52,7 @@ fn read_document(builder: &mut Builder, place: Place, document: Piece) -> Outcom
     })
 }
 
-fn read_object(builder: &mut Builder, place: Place, object: &Object) -> Outcome {
+fn read_object(builder: &mut Builder, place: Place, object: &Object) -> Parsed {
     let has = |key| object.get(key).is_some();
     if has("markups") {
         tools::slicer(builder, place, object)

@@ -1,6 +1,6 @@
-//! sella's own results: a detection, or a job that holds one. The Aariz set's files have the same outline.
+//! sella's own results: a detection, or a job that holds one. The Aariz set's files have the same structure.
 
-use super::piece::{Object, Outcome};
+use super::piece::{Object, Parsed};
 use super::plain;
 use crate::geometry::Spacing;
 use crate::landmarks::read::{Builder, Place};
@@ -22,7 +22,7 @@ const KEPT: [&str; 10] = [
     "warnings",
 ];
 
-pub fn read(builder: &mut Builder, place: Place, object: &Object) -> Outcome {
+pub fn read(builder: &mut Builder, place: Place, object: &Object) -> Parsed {
     let inner = object.get("result").map(Object::of).transpose()?;
     let result = inner.as_ref().unwrap_or(object);
     if result.get("landmarks").is_none() && object.get("error").is_some() {

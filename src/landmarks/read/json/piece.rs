@@ -10,7 +10,7 @@ use crate::landmarks::read::builder::{Coordinate, MAX_IMAGES};
 pub type Piece<'a> = &'a RawValue;
 
 /// Fails with the cause of a fault.
-pub type Outcome<T = ()> = Result<T, String>;
+pub type Parsed<T = ()> = Result<T, String>;
 
 pub struct Object<'a> {
     pub whole: Piece<'a>,
@@ -18,7 +18,7 @@ pub struct Object<'a> {
 }
 
 impl<'a> Object<'a> {
-    pub fn of(whole: Piece<'a>) -> Outcome<Self> {
+    pub fn of(whole: Piece<'a>) -> Parsed<Self> {
         if !whole.get().starts_with('{') {
             return Err(format!("{:.40} is not an object", whole.get()));
         }
@@ -43,7 +43,7 @@ impl<'a> Object<'a> {
         self.entries.iter().find(|(own, _)| own.eq_ignore_ascii_case(key)).map(|entry| entry.1)
     }
 
-    pub fn need(&self, key: &str) -> Outcome<Piece<'a>> {
+    pub fn need(&self, key: &str) -> Parsed<Piece<'a>> {
         self.get(key).ok_or_else(|| format!("\"{key}\" is missing"))
     }
 
@@ -59,7 +59,7 @@ impl<'a> Object<'a> {
 }
 
 /// Visits the items of a list or the entries of an object, counting from 1, until one fails.
-pub fn each<'a>(piece: Piece<'a>, visit: impl FnMut(usize, Option<String>, Piece<'a>) -> Outcome) -> Outcome {
+pub fn each<'a>(piece: Piece<'a>, visit: impl FnMut(usize, Option<String>, Piece<'a>) -> Parsed) -> Parsed {
     if !piece.get().starts_with(['[', '{']) {
         return Err(format!("{:.40} is not a list", piece.get()));
     }
@@ -68,9 +68,9 @@ pub fn each<'a>(piece: Piece<'a>, visit: impl FnMut(usize, Option<String>, Piece
     outcome.and(walked.map_err(|error| error.to_string()))
 }
 
-struct Each<'o, F>(F, &'o mut Outcome);
+struct Each<'o, F>(F, &'o mut Parsed);
 
-impl<'a, F: FnMut(usize, Option<String>, Piece<'a>) -> Outcome> Each<'_, F> {
+impl<'a, F: FnMut(usize, Option<String>, Piece<'a>) -> Parsed> Each<'_, F> {
     fn walk<E>(mut self, mut next: impl FnMut() -> Result<Option<(Option<String>, Piece<'a>)>, E>) -> Result<(), E> {
         let mut number = 0;
         while self.1.is_ok()
@@ -83,7 +83,7 @@ impl<'a, F: FnMut(usize, Option<String>, Piece<'a>) -> Outcome> Each<'_, F> {
     }
 }
 
-impl<'a, F: FnMut(usize, Option<String>, Piece<'a>) -> Outcome> Visitor<'a> for Each<'_, F> {
+impl<'a, F: FnMut(usize, Option<String>, Piece<'a>) -> Parsed> Visitor<'a> for Each<'_, F> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -100,7 +100,7 @@ impl<'a, F: FnMut(usize, Option<String>, Piece<'a>) -> Outcome> Visitor<'a> for 
 }
 
 /// The items of a list that should be short.
-pub fn items(piece: Piece<'_>, most: usize) -> Outcome<Vec<Piece<'_>>> {
+pub fn items(piece: Piece<'_>, most: usize) -> Parsed<Vec<Piece<'_>>> {
     let mut items = Vec::new();
     each(piece, |number, _, item| {
         items.push(item);

@@ -1,9 +1,9 @@
 //! `{"151": [[x, y], ...]}`, with each image's points as a list or by label.
 
-use super::piece::{self, Object, Outcome, Piece};
+use super::piece::{self, Object, Parsed, Piece};
 use crate::landmarks::read::{Builder, Place};
 
-pub fn read(builder: &mut Builder, place: Place, object: &Object) -> Outcome {
+pub fn read(builder: &mut Builder, place: Place, object: &Object) -> Parsed {
     if is_points(object.whole) {
         return read_image(builder, place, place.file, object.whole);
     }
@@ -13,13 +13,13 @@ pub fn read(builder: &mut Builder, place: Place, object: &Object) -> Outcome {
     Ok(())
 }
 
-pub fn read_image(builder: &mut Builder, place: Place, name: &str, points: Piece) -> Outcome {
+pub fn read_image(builder: &mut Builder, place: Place, name: &str, points: Piece) -> Parsed {
     let image = builder.new_image(place, name);
     read_points(builder, place, image, points).map_err(|cause| format!("image {name}: {cause}"))
 }
 
 /// A point's label is its key, or one of its own fields, or else its position.
-pub fn read_points(builder: &mut Builder, place: Place, image: Option<usize>, points: Piece) -> Outcome {
+pub fn read_points(builder: &mut Builder, place: Place, image: Option<usize>, points: Piece) -> Parsed {
     let mut labelled = false;
     piece::each(points, |number, key, point| {
         let own = || Object::of(point).ok()?.text(&["symbol", "landmark", "label", "name", "number"]);

@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::piece::{self, Object, Outcome, Piece};
+use super::piece::{self, Object, Parsed, Piece};
 use crate::landmarks::names;
 use crate::landmarks::read::builder::{Coordinate, MAX_LANDMARKS};
 use crate::landmarks::read::slicer::Markups;
 use crate::landmarks::read::{Builder, Place};
 use crate::landmarks::write::IMAGE_LIST;
 
-pub fn grand_challenge(builder: &mut Builder, place: Place, file: &Object) -> Outcome {
+pub fn grand_challenge(builder: &mut Builder, place: Place, file: &Object) -> Parsed {
     let title = file.text(&["name"]).unwrap_or_default();
     let listed = title.strip_prefix(IMAGE_LIST).and_then(|list| serde_json::from_str::<Vec<String>>(list).ok());
     each_object(builder, place, "point", file.need("points")?, |builder, place, point| {
@@ -26,8 +26,10 @@ pub fn grand_challenge(builder: &mut Builder, place: Place, file: &Object) -> Ou
     })
 }
 
-pub fn coco(builder: &mut Builder, place: Place, file: &Object) -> Outcome {
-    let (mut images, mut categories, mut annotated) = (HashMap::new(), HashMap::new(), HashSet::new());
+pub fn coco(builder: &mut Builder, place: Place, file: &Object) -> Parsed {
+    let mut images = HashMap::new();
+    let mut categories = HashMap::new();
+    let mut annotated = HashSet::new();
     each_object(builder, place, "image", file.need("images")?, |builder, place, entry| {
         let image = builder.new_image(place, &entry.text(&["file_name", "id"]).unwrap_or_default());
         builder.describe(image, |image| {
@@ -45,7 +47,8 @@ pub fn coco(builder: &mut Builder, place: Place, file: &Object) -> Outcome {
     }
     each_object(builder, place, "annotation", file.need("annotations")?, |builder, place, annotation| {
         let Some(points) = annotation.get("keypoints") else { return Ok(()) };
-        let (id, category) = (annotation.text(&["image_id"]), annotation.text(&["category_id"]));
+        let id = annotation.text(&["image_id"]);
+        let category = annotation.text(&["category_id"]);
         let image = *images.get(&id).ok_or("its image_id is not among the images")?;
         let labels = categories.get(&category).map_or(&[][..], Vec::as_slice);
         if !annotated.insert((id, category)) {
@@ -56,7 +59,7 @@ pub fn coco(builder: &mut Builder, place: Place, file: &Object) -> Outcome {
 }
 
 /// An item of the list that COCO's evaluation takes as results.
-pub fn coco_result(builder: &mut Builder, place: Place, result: &Object) -> Outcome {
+pub fn coco_result(builder: &mut Builder, place: Place, result: &Object) -> Parsed {
     let image = builder.new_image(place, &result.text(&["image_id"]).unwrap_or_default());
     builder.describe(image, |image| image.coco_id = Some(image.name.clone()));
     // COCO's evaluation never looks at a result's v.
@@ -69,8 +72,8 @@ fn keypoints(
     image: Option<usize>,
     labels: &[Piece],
     list: Piece,
-    is_labelled: fn(Piece) -> Outcome<bool>,
-) -> Outcome {
+    is_labelled: fn(Piece) -> Parsed<bool>,
+) -> Parsed {
     let values = piece::items(list, 3 * MAX_LANDMARKS)?;
     let (triples, rest) = values.as_chunks();
     if !rest.is_empty() || (!labels.is_empty() && labels.len() != triples.len()) {
@@ -88,7 +91,7 @@ fn keypoints(
     Ok(())
 }
 
-pub fn labelme(builder: &mut Builder, place: Place, file: &Object) -> Outcome {
+pub fn labelme(builder: &mut Builder, place: Place, file: &Object) -> Parsed {
     // The image's own name, in the folder of this file, since that folder tells equal names apart.
     let path = file.text(&["imagePath"]).unwrap_or_default();
     let folder = place.file.trim_end_matches(|c| c != '/' && c != '\\');
@@ -107,7 +110,7 @@ pub fn labelme(builder: &mut Builder, place: Place, file: &Object) -> Outcome {
 }
 
 /// One task of an export, whose points are percentages of the image's size.
-pub fn label_studio(builder: &mut Builder, place: Place, task: &Object) -> Outcome {
+pub fn label_studio(builder: &mut Builder, place: Place, task: &Object) -> Parsed {
     let data = Object::of(task.need("data")?)?;
     let path = data.text(&["image", "img"]).or_else(|| piece::text(data.entries().first()?.1)).unwrap_or_default();
     // An uploaded file is stored under eight hex digits and a hyphen, before its own name.
@@ -135,7 +138,7 @@ pub fn label_studio(builder: &mut Builder, place: Place, task: &Object) -> Outco
     })
 }
 
-pub fn slicer(builder: &mut Builder, place: Place, file: &Object) -> Outcome {
+pub fn slicer(builder: &mut Builder, place: Place, file: &Object) -> Parsed {
     let mut markups = Markups::default();
     each_object(builder, place, "markup", file.need("markups")?, |builder, _, markup| {
         if markup.text(&["type"]).is_some_and(|kind| kind != "Fiducial") {
@@ -155,7 +158,7 @@ pub fn slicer(builder: &mut Builder, place: Place, file: &Object) -> Outcome {
     Ok(())
 }
 
-fn triple(list: Piece<'_>) -> Outcome<[Piece<'_>; 3]> {
+fn triple(list: Piece<'_>) -> Parsed<[Piece<'_>; 3]> {
     serde_json::from_str(list.get()).map_err(|_| format!("{:.40} is not [x, y, z]", list.get()))
 }
 
@@ -165,8 +168,8 @@ fn each_object<'a, 'p>(
     place: Place<'p>,
     unit: &'static str,
     list: Piece<'a>,
-    mut read: impl FnMut(&mut Builder, Place<'p>, &Object<'a>) -> Outcome,
-) -> Outcome {
+    mut read: impl FnMut(&mut Builder, Place<'p>, &Object<'a>) -> Parsed,
+) -> Parsed {
     piece::each(list, |number, _, item| {
         let place = place.at(unit, number);
         if let Err(cause) = Object::of(item).and_then(|object| read(builder, place, &object)) {

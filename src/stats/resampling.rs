@@ -1,14 +1,10 @@
-//! Quantiles, seeded bootstrap intervals and a paired test. The last two take whole images as their units, since the
-//! errors on one image are not independent.
-
-mod agreement;
+//! Seeded bootstrap intervals and a paired test. Both take whole images as their units, since the errors on one image
+//! are not independent.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use self::agreement::{Agreement, Pairs};
-use crate::geometry::Point;
 use crate::simd::Simd;
 
 /// The same resamples of the images, applied to several series: the metrics of one team, or one metric of many teams.
@@ -31,13 +27,14 @@ impl Bootstrap {
         // Each resample has its own generator, so the number of threads doesn't change the result.
         let mut root = fastrand::Rng::with_seed(seed);
         let mut generators: Vec<_> = (0..resamples).map(|_| root.fork()).collect();
+        let width = 2 * series.len();
         let resample = |generators: &mut [fastrand::Rng]| -> Vec<Vec<f64>> {
             // A byte will do: the chance that an image is drawn 256 times is below 1e-500.
             let mut draws = vec![[0_u8; LANES]; images];
             for (lane, generator) in generators.iter_mut().enumerate() {
                 (0..images).for_each(|_| draws[generator.usize(..images)][lane] += 1);
             }
-            let sums = weighted_sums(&table, 2 * series.len(), &draws);
+            let sums = weighted_sums(&table, width, &draws);
             let means = |lane: usize| sums.chunks(2).map(|share| share[0][lane] / share[1][lane]).collect();
             (0..generators.len()).map(means).collect()
         };
@@ -132,7 +129,8 @@ pub fn paired_p_value(first: &[Share], second: &[Share], resamples: usize, seed:
     let paired = first.iter().zip(second).filter(|(a, b)| a.count == b.count);
     let differences: Vec<_> = paired.map(|(a, b)| a.sum - b.sum).collect();
     let mut generator = fastrand::Rng::with_seed(seed);
-    let (mut totals, mut signs) = (vec![0.0; resamples], vec![0_u8; resamples]);
+    let mut totals = vec![0.0; resamples];
+    let mut signs = vec![0_u8; resamples];
     // One random byte signs eight images, through a table of their 256 totals.
     for eight in differences.chunks(8) {
         let mut table = [eight.iter().sum::<f64>(); 256];
@@ -147,23 +145,6 @@ pub fn paired_p_value(first: &[Share], second: &[Share], resamples: usize, seed:
     let slack = 1e-9 * differences.iter().map(|difference| difference.abs()).sum::<f64>();
     let real = differences.iter().sum::<f64>().abs() - slack;
     (1 + totals.iter().filter(|total| total.abs() >= real).count()) as f64 / (1 + resamples) as f64
-}
-
-/// The value that has `share` of the values below it, for a share under one. `None` without values.
-pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> Option<f64> {
-    let mut values: Vec<_> = values.into_iter().collect();
-    let index = (values.len() as f64 * share) as usize;
-    (index < values.len()).then(|| *values.select_nth_unstable_by(index, f64::total_cmp).1)
-}
-
-/// Of an even number of values, the upper of the middle two.
-pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    quantile(values, 0.5)
-}
-
-/// The median on each axis.
-pub fn median_point(points: &[Point]) -> Option<Point> {
-    Some(Point::new(median(points.iter().map(|point| point.x))?, median(points.iter().map(|point| point.y))?))
 }
 
 /// So many resamples share one pass over the table, which for a large set is much slower to read than to add.
@@ -201,12 +182,6 @@ mod tests {
     fn series(images: usize, low: f64, seed: u64) -> Vec<Share> {
         let mut generator = fastrand::Rng::with_seed(seed);
         (0..images).map(|_| Share { sum: low + generator.f64(), count: 1.0 }).collect()
-    }
-
-    #[test]
-    fn quantiles_are_among_the_values() {
-        assert_eq!([median([]), median([3.0, 1.0, 2.0]), median([4.0, 3.0, 1.0, 2.0])], [None, Some(2.0), Some(3.0)]);
-        assert_eq!(quantile((0..20).rev().map(f64::from), 0.9), Some(18.0));
     }
 
     #[test]

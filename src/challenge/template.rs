@@ -11,18 +11,18 @@ use crate::store::challenges::phases;
 ///
 /// Checks are free, so they must not depend on the truth, not even on which points it leaves unlabelled.
 #[derive(Clone)]
-pub struct Outline {
+pub struct Template {
     pub images: Vec<String>,
     pub landmarks: Vec<String>,
 }
 
-impl Outline {
+impl Template {
     pub async fn load(db: impl AnyExecutor<'_>, phase: &Phase) -> Result<Self> {
         Ok(Self { images: phases::image_names(db, &phase.id).await?, landmarks: phase.landmarks.clone() })
     }
 
     /// A wide table with no points.
-    pub fn template(&self) -> Result<Vec<u8>> {
+    pub fn csv(&self) -> Result<Vec<u8>> {
         landmarks::write(&self.set(None), Format::Csv)
     }
 
@@ -31,7 +31,7 @@ impl Outline {
         self.stand_in()?.check(submission)
     }
 
-    /// Checks that every file made for an earlier outline fits this one, with the same meaning.
+    /// Checks that every file made for an earlier template fits this one, with the same meaning.
     pub fn check_within(&self, earlier: &Self) -> Result<()> {
         let options = ScoreOptions { ignore_extra: true, ..Default::default() };
         let named = earlier.set(Some(Point::default()));
@@ -67,7 +67,7 @@ mod tests {
 
     #[test]
     fn the_table_names_every_point_and_places_none() {
-        let outline = Outline { images: vec!["a".into()], landmarks: vec!["tip".into()] };
-        assert_eq!(outline.template().unwrap(), b"image_path,tip_x,tip_y\na,,\n");
+        let template = Template { images: vec!["a".into()], landmarks: vec!["tip".into()] };
+        assert_eq!(template.csv().unwrap(), b"image_path,tip_x,tip_y\na,,\n");
     }
 }

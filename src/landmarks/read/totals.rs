@@ -4,10 +4,10 @@ use crate::landmarks::catalog::fold;
 
 /// What the rows so far hold, in each column.
 #[derive(Default)]
-pub struct Tallies(Vec<Tally>);
+pub struct ColumnTotals(Vec<Totals>);
 
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct Totals {
     count: f64,
     sum: f64,
     squares: f64,
@@ -15,17 +15,17 @@ struct Tally {
     most: f64,
 }
 
-impl Tallies {
+impl ColumnTotals {
     pub fn add(&mut self, column: usize, value: f64) {
         if self.0.len() <= column {
-            self.0.resize(column + 1, Tally::default());
+            self.0.resize(column + 1, Totals::default());
         }
-        let tally = &mut self.0[column];
-        tally.least = if tally.count > 0.0 { tally.least.min(value) } else { value };
-        tally.most = tally.most.max(value);
-        tally.count += 1.0;
-        tally.sum += value;
-        tally.squares += value * value;
+        let totals = &mut self.0[column];
+        totals.least = if totals.count > 0.0 { totals.least.min(value) } else { value };
+        totals.most = if totals.count > 0.0 { totals.most.max(value) } else { value };
+        totals.count += 1.0;
+        totals.sum += value;
+        totals.squares += value * value;
     }
 
     /// A film may be called Max or average, so a row is a summary only if its values are that statistic too.
@@ -33,19 +33,19 @@ impl Tallies {
         if name.len() > "average".len() || !name.starts_with(char::is_alphabetic) {
             return false;
         }
-        let statistic: fn(&Tally) -> f64 = match fold(name).as_str() {
-            "sum" => |tally| tally.sum,
-            "mean" | "average" | "avg" => |tally| tally.sum / tally.count,
+        let statistic: fn(&Totals) -> f64 = match fold(name).as_str() {
+            "sum" => |totals| totals.sum,
+            "mean" | "average" | "avg" => |totals| totals.sum / totals.count,
             "sd" | "std" | "stdev" => {
-                |tally| ((tally.squares - tally.sum.powi(2) / tally.count) / (tally.count - 1.0)).sqrt()
+                |totals| ((totals.squares - totals.sum.powi(2) / totals.count) / (totals.count - 1.0)).sqrt()
             }
-            "min" | "minimum" => |tally| tally.least,
-            "max" | "maximum" => |tally| tally.most,
+            "min" | "minimum" => |totals| totals.least,
+            "max" | "maximum" => |totals| totals.most,
             _ => return false,
         };
         // It may be rounded to whole pixels.
         let fits = |(column, value): (usize, f64)| {
-            self.0.get(column).is_some_and(|tally| tally.count > 1.0 && (statistic(tally) - value).abs() <= 0.5)
+            self.0.get(column).is_some_and(|totals| totals.count > 1.0 && (statistic(totals) - value).abs() <= 0.5)
         };
         values.map(fits).reduce(|all, next| all && next) == Some(true)
     }

@@ -7,13 +7,13 @@ const COARSEST: f64 = 230.0;
 const FINEST: f64 = 1000.0;
 
 /// Both images at the finest resolution used, and the reductions that lead up to it.
-pub struct Ladder {
+pub struct Resolutions {
     images: [(Plane, f64); 2],
     /// Coarsest first, ending at one.
     reductions: Vec<f64>,
 }
 
-impl Ladder {
+impl Resolutions {
     /// Images of two sizes are either one view at two resolutions, or two crops at one resolution.
     pub fn candidates(reference: &Grey, moving: &Grey) -> Vec<Self> {
         let ratio = side(moving) / side(reference);
