@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use bytes::Bytes;
+use futures_util::future::BoxFuture;
 use futures_util::stream::{self, BoxStream};
-use futures_util::{StreamExt, TryStreamExt};
+use futures_util::{FutureExt, StreamExt, TryFutureExt, TryStreamExt};
 use sha2::{Digest, Sha256};
 use sqlx::AssertSqlSafe;
 
@@ -25,18 +26,15 @@ pub(super) const CHANGED: &str = "is not the one that was stored";
 
 impl StoredFile {
     /// The bytes that were stored, or `file_lost`; or `not_found`, if the file has just been erased.
-    pub async fn read(&self, store: &Store) -> Result<Bytes> {
+    pub fn read<'a>(&'a self, store: &'a Store) -> BoxFuture<'a, Result<Bytes>> {
         let read = async {
-            let bytes = store.blobs.get(&self.name).await?;
+            let bytes = store.blobs.get(&self.name, None).await?;
             match &self.sha256 {
                 Some(expected) if *expected != sha256(bytes.clone()).await? => Err(lost(&self.name, CHANGED)),
                 _ => Ok(bytes),
             }
         };
-        match read.await {
-            Err(error) => Err(unless_erased(store, &self.name, error).await),
-            whole => whole,
-        }
+        read.or_else(|error| unless_erased(store, &self.name, error).map(Err)).boxed()
     }
 }
 

@@ -8,6 +8,8 @@
 //!
 //! SQLite plans a query afresh at every run if it compares a bare parameter in a table that has a partial index. Those that run
 //! for every film say `CAST($1 AS TEXT)`, which keeps their plan.
+//!
+//! An `async fn` is compiled into each of its callers, so the large ones with many callers give a `BoxFuture` instead.
 
 pub mod backup;
 pub mod blobs;
@@ -46,6 +48,7 @@ pub use blobs::Blobs;
 pub use changes::JobNotice;
 pub use database::{Connection, Pool, Transaction};
 use database::{Database, postgres, sqlite};
+use futures_util::future::BoxFuture;
 pub use sql::{insert_rows, now, text_enum};
 
 use crate::error::{Code, Error, Result};
@@ -62,27 +65,31 @@ pub struct Store {
 
 impl Store {
     /// Makes the tables if need be.
-    pub async fn open(settings: &Settings) -> Result<Self> {
-        let Some(shared) = settings.shared_storage()? else { return Self::in_folder(&settings.data_dir).await };
-        let (database, reader, writer) = postgres::open(shared.database_url).await?;
-        // Each database has a prefix of its own, so that several can share a bucket.
-        let prefix = format!("sella-{}", installation(&reader).await?);
-        let blobs = Blobs::in_bucket(&shared, &prefix, settings.data_dir.join("scratch")).await?;
-        Ok(Self { blobs, reader, writer, database })
+    pub fn open(settings: &Settings) -> BoxFuture<'_, Result<Self>> {
+        Box::pin(async {
+            let Some(shared) = settings.shared_storage()? else { return Self::in_folder(&settings.data_dir).await };
+            let (database, reader, writer) = postgres::open(shared.database_url).await?;
+            // Each database has a prefix of its own, so that several can share a bucket.
+            let prefix = format!("sella-{}", installation(&reader).await?);
+            let blobs = Blobs::in_bucket(&shared, &prefix, settings.data_dir.join("scratch")).await?;
+            Ok(Self { blobs, reader, writer, database })
+        })
     }
 
     /// Makes the folder too.
-    pub async fn in_folder(data_dir: &Path) -> Result<Self> {
-        folder::require_database(data_dir)?;
-        let (file, blobs) = folder::prepare(data_dir).map_err(|cause| Error::file(data_dir, cause))?;
-        let _one_at_a_time = folder::lock(&blobs).await.map_err(|cause| Error::file(&blobs, cause))?;
-        let (reader, writer) = sqlite::open(&file).await.map_err(|cause| Error::file(&file, cause))?;
-        let store = Self { blobs: Blobs::in_folder(blobs)?, reader, writer, database: Database::Sqlite };
-        if let Err(refusal) = folder::pair(data_dir, &store).await {
-            store.close().await;
-            return Err(refusal);
-        }
-        Ok(store)
+    pub fn in_folder(data_dir: &Path) -> BoxFuture<'_, Result<Self>> {
+        Box::pin(async {
+            folder::require_database(data_dir)?;
+            let (file, blobs) = folder::prepare(data_dir).map_err(|cause| Error::file(data_dir, cause))?;
+            let _one_at_a_time = folder::lock(&blobs).await.map_err(|cause| Error::file(&blobs, cause))?;
+            let (reader, writer) = sqlite::open(&file).await.map_err(|cause| Error::file(&file, cause))?;
+            let store = Self { blobs: Blobs::in_folder(blobs), reader, writer, database: Database::Sqlite };
+            if let Err(refusal) = folder::pair(data_dir, &store).await {
+                store.close().await;
+                return Err(refusal);
+            }
+            Ok(store)
+        })
     }
 
     /// A data folder's blobs, with a copy of its database that is kept in `workplace`. The folder is only read.
@@ -91,12 +98,12 @@ impl Store {
         let copy = Self::in_folder(workplace).await?;
         // Some ways of copying a backup drop an empty folder.
         let blobs = Some(data_dir.join("blobs")).filter(|folder| folder.exists());
-        Ok(Self { blobs: blobs.map_or(Ok(copy.blobs.clone()), Blobs::in_folder)?, ..copy })
+        Ok(Self { blobs: blobs.map_or(copy.blobs.clone(), Blobs::in_folder), ..copy })
     }
 
     /// Keep it short, and start no other inside it: on SQLite, every other transaction in any process waits for it.
-    pub async fn write(&self) -> Result<Transaction> {
-        self.database.begin_write(&self.writer).await
+    pub fn write(&self) -> BoxFuture<'_, Result<Transaction>> {
+        Box::pin(self.database.begin_write(&self.writer))
     }
 
     /// Deleted rows are overwritten in SQLite's file, but their old pages stay in its log until this runs.

@@ -66,7 +66,7 @@ pub async fn download(store: &Store, job_id: &str, name: &str) -> Result<Downloa
         return Ok(Download { length, pieces: stream::iter(row.contents).map(|all| Ok(all.into())).boxed() });
     };
     // A file that is missing or cut short can still be refused with a status.
-    if let Err(error) = store.blobs.get_range(&blob, length - 1..length).await {
+    if let Err(error) = store.blobs.get(&blob, Some(length - 1..length)).await {
         return Err(files::unless_erased(store, &blob, error).await);
     }
     let blobs = store.blobs.clone();
@@ -79,7 +79,7 @@ pub async fn download(store: &Store, job_id: &str, name: &str) -> Result<Downloa
                 return Ok(None);
             }
             let end = length.min(start + PIECE_BYTES as u64);
-            let piece = blobs.get_range(&blob, start..end).await?;
+            let piece = blobs.get(&blob, Some(start..end)).await?;
             let hash = hash.chain_update(&piece);
             if end == length && Some(hex::encode(hash.clone().finalize())) != expected {
                 return Err(lost(&blob, CHANGED));

@@ -152,8 +152,8 @@ impl fmt::Debug for Pool {
 }
 
 impl Transaction {
-    pub async fn commit(mut self) -> sqlx::Result<()> {
-        Connection::commit(&mut self.0).await
+    pub fn commit(mut self) -> BoxFuture<'static, sqlx::Result<()>> {
+        Box::pin(async move { Connection::commit(&mut self.0).await })
     }
 }
 

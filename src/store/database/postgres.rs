@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use sqlx::{ConnectOptions, Executor, PgConnection, Row};
 use tokio::time::{sleep, timeout};
@@ -79,7 +80,7 @@ impl ServerProcess {
     pub(super) async fn falls_silent(&self) {
         loop {
             sleep(SILENCE).await;
-            if !matches!(timeout(SILENCE / 2, Box::pin(self.is_working())).await, Ok(Ok(true))) {
+            if !matches!(timeout(SILENCE / 2, self.is_working().boxed()).await, Ok(Ok(true))) {
                 // The work may have only just ended.
                 return sleep(SILENCE / 10).await;
             }
