@@ -16,7 +16,6 @@ mod problem;
 mod routes;
 mod server;
 mod spec;
-mod spec_forms;
 
 use std::ops::Deref;
 use std::sync::Arc;

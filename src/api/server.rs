@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use utoipa_axum::router::OpenApiRouter;
 
 use super::job::KINDS;
-use super::{App, answers, connections, observe, router, routes, spec};
+use super::{App, answers, connections, observe, router, routes};
 use crate::auth::{self, HOW_TO_MAKE_A_KEY};
 use crate::error::{Code, Error, Result};
 use crate::queue::{Context, Queue};
@@ -22,7 +22,7 @@ use crate::{cases, challenge, dicom};
 /// Runs until SIGTERM or Ctrl-C, then lets requests and running jobs finish.
 pub async fn serve(settings: Settings) -> Result<()> {
     let address = settings.listen;
-    run(settings, Some(address), Router::from(routes::all()).merge(spec::page())).await
+    run(settings, Some(address), routes::all().into()).await
 }
 
 /// Like [`serve`], but with no routes except the probes and metrics, and those only if given an address.

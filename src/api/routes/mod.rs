@@ -6,6 +6,7 @@ mod challenges;
 mod correspondences;
 mod detections;
 mod dicom;
+mod docs;
 mod events;
 mod jobs;
 mod me;
@@ -39,4 +40,5 @@ pub fn all() -> OpenApiRouter<App> {
         .merge(webhooks::routes())
         .merge(probes::routes())
         .merge(pages::routes())
+        .merge(docs::routes())
 }

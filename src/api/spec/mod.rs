@@ -1,14 +1,15 @@
-//! The OpenAPI document, gathered from the routes, and the page that shows it.
+//! The OpenAPI document, gathered from the routes.
+
+mod forms;
 
 use serde_json::{Value, json};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, RefOr, Response, ResponseBuilder};
 use utoipa::{OpenApi, PartialSchema};
-use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::form::FileBytes;
 use super::job::{JobResult, JobView};
-use super::{Problem, problem, routes, spec_forms};
+use super::{Problem, problem, routes};
 use crate::error::{Error, Result};
 
 pub fn yaml() -> Result<String> {
@@ -28,7 +29,7 @@ pub fn yaml() -> Result<String> {
         }
     }
     let mut document = serde_json::to_value(document).map_err(Error::internal)?;
-    spec_forms::prepare(&mut document);
+    forms::prepare(&mut document);
     add_kinds_of_job(&mut document["components"]["schemas"]);
     Ok(yaml_serde::to_string(&mark_booleans(document)).map_err(Error::internal)?.replace(MARK, ""))
 }
@@ -79,11 +80,6 @@ fn mark_booleans(value: Value) -> Value {
         Value::Object(fields) => fields.into_iter().map(|(name, value)| (mark(name), mark_booleans(value))).collect(),
         other => other,
     }
-}
-
-/// The page's own files are in the binary, and its online validator is off.
-pub fn page() -> SwaggerUi {
-    SwaggerUi::new("/docs").config(Config::from("../openapi.yaml").validator_url("none").use_base_layout())
 }
 
 #[derive(OpenApi)]
