@@ -52,6 +52,13 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// A library's error, and then each deeper cause, which its own text often leaves out.
+pub fn causes<'a>(
+    error: &'a (dyn std::error::Error + 'static),
+) -> impl Iterator<Item = &'a (dyn std::error::Error + 'static)> {
+    std::iter::successors(Some(error), |cause| cause.source())
+}
+
 macro_rules! codes {
     ($($variant:ident = $name:literal, $status:literal, $title:literal;)*) => {
         /// Stable: users' programs match on the name.
@@ -87,6 +94,13 @@ impl PartialSchema for Code {
 }
 
 impl ToSchema for Code {}
+
+impl Code {
+    /// Only the detail of a fault of the server's may be logged. Any other may quote the caller's file.
+    pub fn has_safe_detail(self) -> bool {
+        matches!(self, Self::Internal | Self::Unavailable | Self::FileLost)
+    }
+}
 
 codes! {
     BadRequest = "bad_request", 400, "The request is malformed";

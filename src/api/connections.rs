@@ -30,14 +30,14 @@ pub async fn accept(mut listener: TcpListener, router: Router, settings: &Settin
     // While others may be waiting for a place, no connection is kept for a second request.
     let free = places.clone();
     let close = move |_: &Response| (free.available_permits() == 0).then_some(HeaderValue::from_static("close"));
-    let patience = seconds(settings.client_timeout_s);
+    let time_limit = seconds(settings.client_timeout_s);
     let router = router
         .layer(SetResponseHeaderLayer::overriding(CONNECTION, close))
-        .layer(RequestBodyTimeoutLayer::new(patience))
+        .layer(RequestBodyTimeoutLayer::new(time_limit))
         .layer(RequestBodyDeadlineLayer::new(seconds(settings.upload_timeout_s)));
     while let Ok(place) = places.clone().acquire_owned().await {
         let (stream, _) = Listener::accept(&mut listener).await;
-        let conversation = converse(stream, router.clone(), patience, stopping.subscribe());
+        let conversation = converse(stream, router.clone(), time_limit, stopping.subscribe());
         tokio::spawn(async move {
             conversation.await;
             drop(place);
@@ -46,12 +46,12 @@ pub async fn accept(mut listener: TcpListener, router: Router, settings: &Settin
 }
 
 /// Serves one connection. `axum::serve` would wait for ever for a client's headers.
-async fn converse(mut stream: TcpStream, router: Router, patience: Duration, mut stopping: watch::Receiver<()>) {
+async fn converse(mut stream: TcpStream, router: Router, time_limit: Duration, mut stopping: watch::Receiver<()>) {
     stream.set_nodelay(true).ok();
     let outcome = {
         let mut builder = http1::Builder::new();
-        builder.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(spool::CHUNK_BYTES);
-        let stream = TokioIo::new(WriteTimeout { stream: &mut stream, patience, stalled: None });
+        builder.timer(TokioTimer::new()).header_read_timeout(time_limit).max_buf_size(spool::CHUNK_BYTES);
+        let stream = TokioIo::new(WriteTimeout { stream: &mut stream, time_limit, stalled: None });
         let connection = builder.serve_connection(stream, TowerToHyperService::new(router));
         tokio::pin!(connection);
         tokio::select! {
@@ -65,14 +65,14 @@ async fn converse(mut stream: TcpStream, router: Router, patience: Duration, mut
     drop(stopping);
     // Closing on an upload that was refused early would reset the connection, and lose the answer that says why.
     if outcome.is_ok() {
-        tokio::time::timeout(patience, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await.ok();
+        tokio::time::timeout(time_limit, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await.ok();
     }
 }
 
 /// Gives up on a client that has stopped reading its answer, which hyper has no time limit for.
 struct WriteTimeout<'a> {
     stream: &'a mut TcpStream,
-    patience: Duration,
+    time_limit: Duration,
     stalled: Option<Pin<Box<Sleep>>>,
 }
 
@@ -89,12 +89,12 @@ impl AsyncWrite for WriteTimeout<'_> {
 
     fn poll_write_vectored(mut self: Pin<&mut Self>, task: &mut Context, parts: &[IoSlice]) -> Poll<io::Result<usize>> {
         let written = Pin::new(&mut self.stream).poll_write_vectored(task, parts);
-        let patience = self.patience;
+        let time_limit = self.time_limit;
         if written.is_ready() {
             self.stalled = None;
             return written;
         }
-        let timer = self.stalled.get_or_insert_with(|| Box::pin(tokio::time::sleep(patience)));
+        let timer = self.stalled.get_or_insert_with(|| Box::pin(tokio::time::sleep(time_limit)));
         timer.as_mut().poll(task).map(|()| Err(io::ErrorKind::TimedOut.into()))
     }
 

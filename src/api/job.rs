@@ -29,6 +29,7 @@ use crate::queue::{AnyKind, Kind, NewJob, Outcome};
 use crate::store::jobs::{Job, Status};
 use crate::store::json::to_json;
 use crate::store::outputs::{self, Download};
+use crate::store::time;
 
 /// Every kind of job that the service runs.
 pub const KINDS: &[AnyKind] = &[
@@ -42,14 +43,16 @@ pub const KINDS: &[AnyKind] = &[
 
 /// Stores the job and answers 202; or waits, and answers with the finished job or its error.
 pub async fn submit<K: Kind>(app: &App, new_job: NewJob<K>, wait: Wait, key: IdempotencyKey) -> Result<Response> {
-    let patience = wait.patience()?.unwrap_or_default();
-    respond(app, app.queue.submit_and_wait(new_job, key.0, patience).await?).await
+    let time_limit = wait.time_limit()?.unwrap_or_default();
+    respond(app, app.queue.submit_and_wait(new_job, key.0, time_limit).await?).await
 }
 
 /// Answers with the job as it stands, or waits as [`submit`] does.
 pub async fn read(app: &App, job: Job, wait: Wait) -> Result<Response> {
-    match wait.patience()? {
-        Some(patience) => respond(app, Outcome { job: app.queue.wait(&job.id, patience).await?, output: None }).await,
+    match wait.time_limit()? {
+        Some(time_limit) => {
+            respond(app, Outcome { job: app.queue.wait(&job.id, time_limit).await?, output: None }).await
+        }
         None => answer(app, job).await,
     }
 }
@@ -173,11 +176,6 @@ impl JobView {
     }
 }
 
-/// From a stored time.
-pub fn time(milliseconds: i64) -> Timestamp {
-    Timestamp::from_millisecond(milliseconds).unwrap_or_default()
-}
-
 /// What a job of each kind gives.
 #[derive(Serialize, ToSchema)]
 #[serde(untagged)]
@@ -231,7 +229,7 @@ impl Wait {
         Ok(Self { wait: form.parse("wait")? })
     }
 
-    pub fn patience(self) -> Result<Option<Duration>> {
+    pub fn time_limit(self) -> Result<Option<Duration>> {
         match self.wait {
             None | Some(0.0) => Ok(None),
             Some(seconds @ 0.0..=60.0) => Ok(Some(Duration::from_secs_f64(seconds))),

@@ -13,7 +13,7 @@ use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use tracing::Instrument;
 
 use super::Problem;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 
 pub async fn observe(request: Request, next: Next) -> Response {
     let started = Instant::now();
@@ -61,8 +61,7 @@ fn record(route: String, response: &Response, elapsed: Duration) {
     let code = problem.map(|problem| problem.code.name());
     let ms = elapsed.as_micros() as f64 / 1000.0;
     match problem {
-        // No other detail is logged, since it may quote what the caller sent.
-        Some(Problem { code: Code::Internal | Code::Unavailable | Code::FileLost, detail, .. }) => {
+        Some(Problem { detail, code: known, .. }) if known.has_safe_detail() => {
             tracing::error!(status, code, ms, cause = detail, "answered");
         }
         None if ["/healthz", "/readyz", "/metrics"].contains(&route.as_str()) => {

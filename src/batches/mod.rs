@@ -14,10 +14,10 @@ use crate::cases::{Detect, IMAGE, Options, models};
 use crate::error::{Code, Error, Result};
 use crate::landmarks::Spacings;
 use crate::queue::{Intake, NewJob, Queue};
-use crate::store::Store;
 use crate::store::inputs::Input;
 use crate::store::jobs::{self, Filter, Job};
 use crate::store::json::to_json;
+use crate::store::{Store, new_id};
 use crate::tracing::{FilmDetails, GivenDetails, Known, WarningView};
 
 pub struct Upload {
@@ -44,7 +44,7 @@ const MAX_FILMS: usize = 1000;
 pub async fn submit(queue: &Arc<Queue>, upload: Upload, key: Option<String>) -> Result<(String, Vec<WarningView>)> {
     let Upload { owner, user, reference, model, spacing, details, zip } = upload;
     let context = &queue.context;
-    let mut intake = Intake::new(queue, owner.as_deref(), None, Some(uuid::Uuid::now_v7().to_string()));
+    let mut intake = Intake::new(queue, owner.as_deref(), None, Some(new_id()));
     let most = MAX_FILMS.min(context.settings.max_queued_jobs.get() as usize);
     let film_mb = context.settings.max_upload_mb.get().into();
     let analyses = context.analyses.clone();
@@ -104,8 +104,8 @@ impl Batch {
     }
 
     /// The batch once every job has ended, or as it stands when the time is up.
-    pub async fn wait(mut self, queue: &Queue, patience: Duration) -> Result<Self> {
-        let deadline = Instant::now() + patience;
+    pub async fn wait(mut self, queue: &Queue, time_limit: Duration) -> Result<Self> {
+        let deadline = Instant::now() + time_limit;
         while let Some(last) = self.jobs.iter().rfind(|job| !job.status.is_finished()) {
             let gave_up = match queue.wait(&last.id, deadline.saturating_duration_since(Instant::now())).await {
                 Err(error) if error.code == Code::NotFound => false,

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::place::{Place, block_on, require_storage};
 use super::print_json;
+use super::storage::{StorageArgs, block_on, require_storage, with_store};
 use crate::error::Result;
-use crate::store::Store;
 use crate::store::backup::{self, Copied};
 
 #[derive(clap::Args)]
@@ -13,23 +12,18 @@ pub struct Args {
     /// The backup's folder
     folder: PathBuf,
     #[command(flatten)]
-    place: Place,
+    storage: StorageArgs,
 }
 
 pub fn create(args: Args) -> Result<()> {
-    let settings = args.place.settings()?;
+    let settings = args.storage.settings()?;
     require_storage(&settings)?;
-    block_on(async {
-        let store = Store::open(&settings).await?;
-        let copied = backup::create(&store, &settings.data_dir, &args.folder).await;
-        store.close().await;
-        report(copied?)
-    })
+    report(with_store(&settings, async |store| backup::create(store, &settings.data_dir, &args.folder).await)?)
 }
 
 pub fn restore(args: Args) -> Result<()> {
-    let settings = args.place.settings()?;
-    block_on(async { report(backup::restore(&args.folder, &settings).await?) })
+    let settings = args.storage.settings()?;
+    report(block_on(backup::restore(&args.folder, &settings))?)
 }
 
 fn report(Copied { jobs, lost_files }: Copied) -> Result<()> {

@@ -1,26 +1,20 @@
 //! `sella check`.
 
-use super::place::{Place, block_on, require_storage};
 use super::print_json;
+use super::storage::{StorageArgs, require_storage, with_store};
 use crate::error::{Code, Error, Result};
-use crate::store::Store;
 use crate::store::check::{Findings, check};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    place: Place,
+    storage: StorageArgs,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let settings = args.place.settings()?;
+    let settings = args.storage.settings()?;
     require_storage(&settings)?;
-    block_on(async {
-        let store = Store::open(&settings).await?;
-        let findings = check(&store).await;
-        store.close().await;
-        report(findings?)
-    })
+    report(with_store(&settings, check)?)
 }
 
 fn report(Findings { sound_files, lost_files, stray_files, erased_files, database_faults }: Findings) -> Result<()> {

@@ -1,20 +1,18 @@
 use std::collections::BTreeSet;
 
-use jiff::Timestamp;
-
-use super::place::{Place, block_on, require_storage};
 use super::print;
+use super::storage::{StorageArgs, require_storage, with_store};
 use crate::auth;
 use crate::error::{Code, Error, Result};
 use crate::store::keys::{self, Key, Role};
-use crate::store::{Store, owners};
+use crate::store::{Store, owners, time};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
     #[command(flatten)]
-    place: Place,
+    storage: StorageArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -49,22 +47,17 @@ enum Action {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let settings = args.place.settings()?;
+    let settings = args.storage.settings()?;
     if let Err(error) = require_storage(&settings) {
         let Action::Create { .. } = args.action else { return Err(error) };
         let data_dir = settings.data_dir.display();
         eprintln!("note: made the data folder {data_dir}; the key works only on a server that uses it");
     }
-    block_on(async {
-        let store = Store::open(&settings).await?;
-        let outcome = match args.action {
-            Action::Create { role, name, user } => create(&store, role, &name, user.as_deref()).await,
-            Action::HandOver { to, from } => hand_over(&store, from.as_deref(), &to).await,
-            Action::List => list(&store).await,
-            Action::Revoke { id } => revoke(&store, &id).await,
-        };
-        store.close().await;
-        outcome
+    with_store(&settings, async |store| match args.action {
+        Action::Create { role, name, user } => create(store, role, &name, user.as_deref()).await,
+        Action::HandOver { to, from } => hand_over(store, from.as_deref(), &to).await,
+        Action::List => list(store).await,
+        Action::Revoke { id } => revoke(store, &id).await,
     })
 }
 
@@ -121,7 +114,7 @@ async fn list(store: &Store) -> Result<()> {
         |[id, role, created, state, name]: [&str; 5]| format!("{id:12}  {role:6}  {created:20}  {state:7}  {name}\n");
     let mut table = row(["ID", "ROLE", "CREATED", "STATE", "NAME"]);
     for key in keys::list(store).await? {
-        let created = format!("{:.0}", Timestamp::from_millisecond(key.created_at).map_err(Error::internal)?);
+        let created = format!("{:.0}", time(key.created_at));
         let state = if key.revoked_at.is_some() { "revoked" } else { "active" };
         let name = key.user.as_ref().map_or(key.name.clone(), |user| format!("{} ({user})", key.name));
         table += &row([&key.id, key.role.name(), &created, state, &name]);

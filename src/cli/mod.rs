@@ -8,10 +8,10 @@ mod correspond;
 mod detect;
 mod key;
 mod measure;
-mod place;
 mod rerun;
 mod score;
 mod serve;
+mod storage;
 mod study;
 mod train;
 

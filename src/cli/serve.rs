@@ -7,7 +7,7 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::place::{Place, block_on, require_storage};
+use super::storage::{StorageArgs, block_on, require_storage};
 use crate::api;
 use crate::error::Result;
 use crate::settings::{LogFormat, LogLevel, Settings};
@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long, value_name = "ADDR", value_parser = address)]
     listen: Option<SocketAddr>,
     #[command(flatten)]
-    place: Place,
+    storage: StorageArgs,
 }
 
 #[derive(clap::Args)]
@@ -27,18 +27,18 @@ pub struct WorkerArgs {
     #[arg(long, value_name = "ADDR", value_parser = address)]
     listen: Option<SocketAddr>,
     #[command(flatten)]
-    place: Place,
+    storage: StorageArgs,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let mut settings = args.place.settings()?;
+    let mut settings = args.storage.settings()?;
     settings.listen = args.listen.unwrap_or(settings.listen);
     start_log(&settings);
     block_on(api::serve(settings))
 }
 
 pub fn work(args: WorkerArgs) -> Result<()> {
-    let settings = args.place.settings()?;
+    let settings = args.storage.settings()?;
     require_storage(&settings)?;
     start_log(&settings);
     block_on(api::work(settings, args.listen))

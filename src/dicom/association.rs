@@ -13,7 +13,7 @@ use tokio::sync::watch;
 use super::command::{self, C_ECHO, C_STORE, Command, Status, fragments};
 use super::describe;
 use crate::cases::{self, IMAGE, Sender};
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
 use crate::queue::{Context, Queue};
 use crate::settings::{DicomPeer, seconds};
 use crate::store::inputs::Input;
@@ -121,8 +121,8 @@ impl Association {
         }
         let file = async {
             written?;
-            let (bytes, draft) = spool.finish().await?;
-            Ok(keep.then(|| Input { draft, ..Input::new(IMAGE, None, bytes) }))
+            let (bytes, staged) = spool.finish().await?;
+            Ok(keep.then(|| Input { staged, ..Input::new(IMAGE, None, bytes) }))
         };
         Ok(file.await)
     }
@@ -176,9 +176,7 @@ async fn store(queue: &Arc<Queue>, peer: &DicomPeer, file: Result<Option<Input>>
         Ok(None) => "passed_over",
         Err(error) => error.code.name(),
     };
-    // Only the cause of a fault of ours is logged: any other detail may quote the file.
-    let ours = |error: &&Error| matches!(error.code, Code::Internal | Code::Unavailable);
-    let cause = outcome.as_ref().err().filter(ours).map(|error| &*error.detail);
+    let cause = outcome.as_ref().err().filter(|error| error.code.has_safe_detail()).map(|error| &*error.detail);
     let case = outcome.as_ref().ok().and_then(Option::as_deref);
     tracing::info!(peer = &*peer.ae_title, outcome = name, case, cause, "answered C-STORE");
     metrics::counter!("sella_dicom_received_total", "outcome" => name).increment(1);

@@ -98,12 +98,12 @@ async fn converse(
         return Err("its address is not the host of any of dicom_peers".into());
     }
     stream.set_nodelay(true).ok();
-    let patience = seconds(settings.client_timeout_s);
+    let time_limit = seconds(settings.client_timeout_s);
     // Every SOP class is taken, so that a unit that also sends other objects meets no error.
     let options = ServerAssociationOptions::new().ae_access_control(Listed(&peers)).promiscuous(true);
     let options = options.ae_title(&*settings.dicom_ae_title).max_pdu_length(MAX_PDU_BYTES);
     let options = SYNTAXES.into_iter().fold(options, ServerAssociationOptions::with_transfer_syntax);
-    let options = options.read_timeout(patience).write_timeout(patience);
+    let options = options.read_timeout(time_limit).write_timeout(time_limit);
     let wire = options.establish_async(stream).await.map_err(|error| describe(&error))?;
     let peer = Listed(&peers).find(wire.peer_ae_title()).ok_or("its AE title is not in dicom_peers")?;
     association::serve(wire, peer, &queue, stopping).await

@@ -9,8 +9,7 @@ pub use self::command::Status;
 pub use self::listener::{accept, listen};
 pub use self::sender::send_reports;
 
-/// An error of the network library with its causes, which its own text leaves out.
-fn describe(error: &dyn std::error::Error) -> String {
-    let causes = std::iter::successors(Some(error), |cause| cause.source());
-    format!("{:.200}", causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+/// An error of the network library, with its causes.
+fn describe(error: &dicom_ul::association::Error) -> String {
+    format!("{:.200}", crate::error::causes(error).map(ToString::to_string).collect::<Vec<_>>().join(": "))
 }

@@ -141,13 +141,13 @@ impl Destination<'_> {
 
     async fn connect(&self) -> Result<Wire, Failure> {
         let settings = &self.context.settings;
-        let patience = seconds(settings.client_timeout_s);
+        let time_limit = seconds(settings.client_timeout_s);
         let options = ClientAssociationOptions::new()
             .calling_ae_title(&*settings.dicom_ae_title)
             .called_ae_title(&*self.peer.ae_title)
-            .connection_timeout(patience)
-            .read_timeout(patience)
-            .write_timeout(patience);
+            .connection_timeout(time_limit)
+            .read_timeout(time_limit)
+            .write_timeout(time_limit);
         let options = Document::ALL.into_iter().fold(options, |options, document| {
             let syntaxes = vec![uids::EXPLICIT_VR_LITTLE_ENDIAN, uids::IMPLICIT_VR_LITTLE_ENDIAN];
             options.with_presentation_context(document.class_uid(), syntaxes)

@@ -11,7 +11,7 @@ use tokio::task::JoinHandle;
 
 use super::signature;
 use super::webhooks::{Message, allowed};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, causes};
 use crate::settings::Settings;
 use crate::store::json::to_json;
 use crate::store::webhooks::{self, Delivery, LONGEST_WAIT_MS, Webhook};
@@ -36,8 +36,8 @@ impl Courier {
         // A redirect or a proxy would take a message to an address that is not on the list.
         let client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy();
         let client = client.timeout(TIME_LIMIT).user_agent("sella").build().map_err(Error::internal)?;
-        let (store, origins) = (store.clone(), settings.webhook_origins.clone());
-        let courier = Arc::new(Self { store, origins, client, woken: Notify::new() });
+        let origins = settings.webhook_origins.clone();
+        let courier = Arc::new(Self { store: store.clone(), origins, client, woken: Notify::new() });
         tokio::spawn(courier.clone().run(stopping));
         Ok(Some(courier))
     }
@@ -114,9 +114,8 @@ impl Courier {
             Ok(answer) => Ok(answer),
             Err(error) if error.is_timeout() => Err(format!("it gave no answer in {} s", TIME_LIMIT.as_secs())),
             Err(error) => {
-                let error = error.without_url();
-                let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
-                Err(format!("it can't be reached: {:.200}", causes.last().map(ToString::to_string).unwrap_or_default()))
+                let cause = causes(&error.without_url()).last().map(ToString::to_string).unwrap_or_default();
+                Err(format!("it can't be reached: {cause:.200}"))
             }
         }
     }

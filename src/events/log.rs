@@ -5,9 +5,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::error::Result;
-use crate::store::Store;
 use crate::store::events::{Actor, EventRow, EventType, NewEvent};
 use crate::store::jobs::Job;
+use crate::store::{Store, time};
 
 /// Something that was done to a case. It holds no details of the patient.
 #[derive(Serialize, ToSchema)]
@@ -33,7 +33,7 @@ pub struct Event {
 
 impl From<EventRow> for Event {
     fn from(EventRow { number, created_at, r#type, case_id, owner, actor, peer, revision, file }: EventRow) -> Self {
-        let at = Timestamp::from_millisecond(created_at).unwrap_or_default();
+        let at = time(created_at);
         let revision = revision.map(|number| number as u32);
         Self { id: number, at, r#type, case: case_id, clinic: owner, actor, peer, revision, file }
     }

@@ -10,7 +10,7 @@ use crate::store::events::{self, EventType};
 use crate::store::jobs::Status;
 use crate::store::keys::{self, Role};
 use crate::store::webhooks::{self, Delivery, Webhook};
-use crate::store::{Store, now};
+use crate::store::{Store, new_id, now};
 
 const MAX_ENDPOINTS: usize = 10;
 const MAX_URL_BYTES: usize = 2000;
@@ -55,7 +55,7 @@ pub async fn register(
     if webhooks::list(&mut *db, Some(owner)).await?.len() >= MAX_ENDPOINTS {
         return Err(Error::new(Code::Conflict, format!("a clinic may have {MAX_ENDPOINTS} webhooks: delete one")));
     }
-    let id = uuid::Uuid::now_v7().to_string();
+    let id = new_id();
     let secret = signature::new_secret()?;
     let webhook = Webhook { id, owner: owner.into(), url, secret, created_at: now(), disabled_at: None, events };
     webhooks::insert(&mut db, &webhook).await?;

@@ -183,10 +183,7 @@ impl Attempt {
 
     fn ended(&self, status: Status, error: Option<&Error>) {
         self.queue.announce(JobNotice::Ended(self.job.id.clone()));
-        // Only the cause of a fault of ours is logged: any other detail may quote the caller's file.
-        let cause = error
-            .filter(|error| matches!(error.code, Code::Internal | Code::FileLost))
-            .map(|error| error.detail.as_str());
+        let cause = error.filter(|error| error.code.has_safe_detail()).map(|error| error.detail.as_str());
         let status = status.name();
         let code = error.map(|error| error.code.name());
         tracing::info!(status, code, cause, "job ended");

@@ -56,14 +56,14 @@ impl Queue {
     }
 
     /// The job as it ends, or as it stands when the time is up.
-    pub async fn wait(&self, id: &str, patience: Duration) -> Result<Job> {
+    pub async fn wait(&self, id: &str, time_limit: Duration) -> Result<Job> {
         let waiter = self.waiters.add(id, None);
-        Ok(self.follow(jobs::get(&self.context.store, id).await?, &waiter, patience).await?.job)
+        Ok(self.follow(jobs::get(&self.context.store, id).await?, &waiter, time_limit).await?.job)
     }
 
     /// The waiter must be older than this reading of the job, or it may have missed the end.
-    pub(super) async fn follow(&self, mut job: Job, waiter: &Waiter, patience: Duration) -> Result<Outcome> {
-        let deadline = Instant::now() + patience;
+    pub(super) async fn follow(&self, mut job: Job, waiter: &Waiter, time_limit: Duration) -> Result<Outcome> {
+        let deadline = Instant::now() + time_limit;
         loop {
             let stranded = job.status == Status::Queued && self.is_stopping();
             if job.status.is_finished() || stranded || Instant::now() >= deadline {

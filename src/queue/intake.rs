@@ -16,7 +16,7 @@ use crate::store::jobs::{Job, Status};
 use crate::store::json::to_json;
 use crate::store::queue::{self, Backlog};
 use crate::store::sweep::GRACE;
-use crate::store::{Connection, Transaction, now, unavailable};
+use crate::store::{Connection, Transaction, new_id, now, unavailable};
 
 pub struct NewJob<K: Kind> {
     /// With no owner, a job is hidden from every clinic.
@@ -38,11 +38,11 @@ impl Queue {
         self: &Arc<Self>,
         new_job: NewJob<K>,
         key: Option<String>,
-        patience: Duration,
+        time_limit: Duration,
     ) -> Result<Outcome> {
         let intake = Intake::new(self, new_job.owner.as_deref(), K::sender(&new_job.options), None);
         let (pending, inputs) = new_job.into_parts()?;
-        self.take_in(intake, pending, inputs, key, patience).await
+        self.take_in(intake, pending, inputs, key, time_limit).await
     }
 
     /// If a worker is free, it starts on the bytes in memory while they are stored.
@@ -52,14 +52,14 @@ impl Queue {
         mut pending: Pending,
         inputs: Vec<Input>,
         key: Option<String>,
-        patience: Duration,
+        time_limit: Duration,
     ) -> Result<Outcome> {
         let job = &mut pending.job;
         if let Some(earlier) =
             intake.repeats(key, to_json(&(&job.kind, &job.reference, &job.options))?, &inputs).await?
         {
             drop(inputs);
-            return Ok(Outcome { job: self.wait(&earlier.id, patience).await?, output: None });
+            return Ok(Outcome { job: self.wait(&earlier.id, time_limit).await?, output: None });
         }
         let id = job.id.clone();
         let is_quick = self.kind(job)?.is_quick;
@@ -73,7 +73,7 @@ impl Queue {
                 let slot = Slot { worker, long: None };
                 tokio::spawn(Attempt::new(self, job.clone()).start_early(slot, inputs.clone(), recorded));
             }
-            None if !patience.is_zero() && self.context.workers.size() > 0 => {
+            None if !time_limit.is_zero() && self.context.workers.size() > 0 => {
                 copies = self.context.uploads.copies(&inputs);
             }
             None => {}
@@ -83,17 +83,17 @@ impl Queue {
         let job = intake.close(added).await?;
         if job.id != id {
             drop(tell_recorded);
-            return Ok(Outcome { job: self.wait(&job.id, patience).await?, output: None });
+            return Ok(Outcome { job: self.wait(&job.id, time_limit).await?, output: None });
         }
         tell_recorded.send(()).ok();
-        self.follow(job, &waiter, patience).await
+        self.follow(job, &waiter, time_limit).await
     }
 }
 
 impl<K: Kind> NewJob<K> {
     fn into_parts(self) -> Result<(Pending, Vec<Input>)> {
         let job = Job {
-            id: uuid::Uuid::now_v7().to_string(),
+            id: new_id(),
             kind: K::NAME.into(),
             status: Status::Queued,
             owner: self.owner,

@@ -7,24 +7,28 @@ use crate::error::{Code, Error, Result};
 
 /// Threads for CPU work, which must never run on tokio's.
 pub struct Pool {
-    /// The first has all the threads, and any others have one each. Work holds a count of the one that it runs on.
-    teams: Vec<(ThreadPool, Arc<()>)>,
+    shared: Threads,
+    /// Of one thread each.
+    solo: Vec<Threads>,
     size: usize,
+}
+
+struct Threads {
+    pool: ThreadPool,
+    /// Each piece of work on them holds a clone.
+    in_use: Arc<()>,
 }
 
 impl Pool {
     pub(super) fn new(name: &'static str, size: usize) -> Result<Self> {
-        Ok(Self { teams: vec![team(name, size.max(1))?], size })
+        Ok(Self { shared: Threads::new(name, size.max(1))?, solo: Vec::new(), size })
     }
 
     /// A lone job gets every thread, and one that starts beside others gets a thread of its own. Among shared threads,
     /// one that waits for a part of its job would take up another job, and leave its own stalled and a core idle.
     pub(super) fn for_jobs(size: usize) -> Result<Self> {
-        let mut pool = Self::new("worker", size)?;
-        for _ in (0..size).filter(|_| size > 1) {
-            pool.teams.push(team("solo", 1)?);
-        }
-        Ok(pool)
+        let solo = (0..size).filter(|_| size > 1).map(|_| Threads::new("solo", 1)).collect::<Result<_>>()?;
+        Ok(Self { solo, ..Self::new("worker", size)? })
     }
 
     /// A panic in the work becomes an error.
@@ -45,20 +49,25 @@ impl Pool {
     }
 
     fn choose(&self) -> (&ThreadPool, Arc<()>) {
-        // So that two callers never both find one team free.
+        // So that two callers never both find one thread free.
         static CHOOSING: std::sync::Mutex<()> = std::sync::Mutex::new(());
         let _turn = CHOOSING.lock();
-        let is_free = |(_, busy): &&(_, Arc<()>)| Arc::strong_count(busy) == 1;
-        let alone = self.teams.iter().all(|team| is_free(&team));
-        let (threads, busy) = self.teams[1..].iter().find(is_free).filter(|_| !alone).unwrap_or(&self.teams[0]);
-        (threads, busy.clone())
+        let alone = self.shared.is_free() && self.solo.iter().all(Threads::is_free);
+        let threads = self.solo.iter().find(|threads| !alone && threads.is_free()).unwrap_or(&self.shared);
+        (&threads.pool, threads.in_use.clone())
     }
 }
 
-fn team(name: &'static str, size: usize) -> Result<(ThreadPool, Arc<()>)> {
-    let builder = rayon::ThreadPoolBuilder::new().num_threads(size).stack_size(8 << 20);
-    let threads = builder.thread_name(move |index| format!("{name}-{index}")).build().map_err(Error::internal)?;
-    Ok((threads, Arc::new(())))
+impl Threads {
+    fn new(name: &'static str, count: usize) -> Result<Self> {
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(8 << 20);
+        let pool = builder.thread_name(move |index| format!("{name}-{index}")).build().map_err(Error::internal)?;
+        Ok(Self { pool, in_use: Arc::new(()) })
+    }
+
+    fn is_free(&self) -> bool {
+        Arc::strong_count(&self.in_use) == 1
+    }
 }
 
 pub(super) fn crashed() -> Error {

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use super::Queue;
 use crate::error::Result;
-use crate::store::cases::transfers;
 use crate::store::events::{self, Actor};
 use crate::store::retention::{self, DAY_MS, PROBATION_DAYS, RetentionClock};
 use crate::store::sweep::{GRACE, sweep};
@@ -20,11 +19,7 @@ async fn each_minute(store: &Store) {
         if let Err(error) = async { files::remove(store, &files::erased(store).await?).await }.await {
             tracing::error!(%error, "can't remove an erased file");
         }
-        let far_times = [
-            queue::end_far_leases(store).await,
-            webhooks::end_far_waits(store).await,
-            transfers::end_far_waits(store).await,
-        ];
+        let far_times = [queue::end_far_leases(store).await, webhooks::end_far_waits(store).await];
         if let Some(error) = far_times.into_iter().find_map(Result::err) {
             tracing::error!(%error, "can't look for times that a wrong clock has set");
         }

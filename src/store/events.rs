@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 
 use super::jobs::Job;
 use super::sql::Flag;
-use super::{Connection, Store, text_enum, webhooks};
+use super::{Connection, Store, new_id, text_enum, webhooks};
 use crate::error::Result;
 
 /// Who acts. All is null for the server itself, and for the user of an open server.
@@ -111,7 +111,7 @@ impl<'a> NewEvent<'a> {
 
     /// Also adds a message for each webhook that subscribes to it.
     pub async fn insert(&self, db: &mut Connection) -> Result<()> {
-        let uuid = uuid::Uuid::now_v7().to_string();
+        let uuid = new_id();
         let query = sqlx::query(
             "INSERT INTO events (uuid, created_at, type, case_id, owner, key_name, user_name, by_link, peer, revision, file)
              VALUES ($1, (SELECT ms FROM clock), $2, $3, $4, $5, $6, $7, $8, $9, $10)",

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 
 use super::files::{StoredFile, sha256};
-use super::scratch::Draft;
+use super::scratch::Staged;
 use super::{Connection, Store, insert_rows, jobs};
 use crate::error::{Code, Error, Result};
 
@@ -14,12 +14,12 @@ pub struct Input {
     /// The caller's name for the file. It may name a patient.
     pub name: Option<String>,
     pub bytes: Bytes,
-    pub draft: Draft,
+    pub staged: Staged,
 }
 
 impl Input {
     pub fn new(field: impl Into<String>, name: Option<String>, bytes: impl Into<Bytes>) -> Self {
-        Self { field: field.into(), name, bytes: bytes.into(), draft: Draft::default() }
+        Self { field: field.into(), name, bytes: bytes.into(), staged: Staged::default() }
     }
 }
 
@@ -49,9 +49,10 @@ impl InputRow {
 
 /// Writes pending blobs. It adds to `rows` even the one that fails, which may have left something.
 pub async fn put_blobs(store: &Store, job_id: &str, inputs: &[Input], rows: &mut Vec<InputRow>) -> Result<()> {
-    for (position, Input { field, name, bytes, draft }) in (0..).zip(inputs) {
+    for (position, Input { field, name, bytes, staged }) in (0..).zip(inputs) {
         let blob = blob_name(job_id, position);
-        let (written, hash) = tokio::join!(store.blobs.put_pending(&blob, bytes.clone(), draft), sha256(bytes.clone()));
+        let (written, hash) =
+            tokio::join!(store.blobs.put_pending(&blob, bytes.clone(), staged), sha256(bytes.clone()));
         rows.push(InputRow { position, field: field.clone(), name: name.clone(), sha256: hash.clone().ok() });
         written.and(hash)?;
     }

@@ -48,8 +48,8 @@ pub use blobs::Blobs;
 pub use changes::JobNotice;
 pub use database::{Connection, Pool, Transaction};
 use database::{Database, postgres, sqlite};
-use futures_util::future::BoxFuture;
-pub use sql::{insert_rows, now, text_enum};
+use futures_util::future::{BoxFuture, LocalBoxFuture};
+pub use sql::{insert_rows, new_id, now, text_enum, time};
 
 use crate::error::{Code, Error, Result};
 use crate::settings::Settings;
@@ -65,7 +65,7 @@ pub struct Store {
 
 impl Store {
     /// Makes the tables if need be.
-    pub fn open(settings: &Settings) -> BoxFuture<'_, Result<Self>> {
+    pub fn open(settings: &Settings) -> LocalBoxFuture<'_, Result<Self>> {
         Box::pin(async {
             let Some(shared) = settings.shared_storage()? else { return Self::in_folder(&settings.data_dir).await };
             let (database, reader, writer) = postgres::open(shared.database_url).await?;
@@ -77,7 +77,7 @@ impl Store {
     }
 
     /// Makes the folder too.
-    pub fn in_folder(data_dir: &Path) -> BoxFuture<'_, Result<Self>> {
+    pub fn in_folder(data_dir: &Path) -> LocalBoxFuture<'_, Result<Self>> {
         Box::pin(async {
             folder::require_database(data_dir)?;
             let (file, blobs) = folder::prepare(data_dir).map_err(|cause| Error::file(data_dir, cause))?;

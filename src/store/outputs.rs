@@ -8,8 +8,8 @@ use sha2::{Digest, Sha256};
 
 use super::blobs::lost;
 use super::files::{self, CHANGED};
-use super::scratch::Draft;
-use super::{Connection, Store, insert_rows, jobs};
+use super::scratch::Staged;
+use super::{Connection, Store, insert_rows, jobs, new_id};
 use crate::error::Result;
 
 /// The most that a row holds, and that is read at once.
@@ -38,9 +38,9 @@ impl OutputRow {
         if bytes.len() <= PIECE_BYTES {
             return Ok(Self { contents: Some(bytes), ..row });
         }
-        let id = uuid::Uuid::now_v7().to_string();
+        let id = new_id();
         let bytes = Bytes::from(bytes);
-        let write = async { store.blobs.put_pending(&blob_name(&id), bytes.clone(), &Draft::default()).await };
+        let write = async { store.blobs.put_pending(&blob_name(&id), bytes.clone(), &Staged::default()).await };
         let (written, hash) = tokio::join!(write, files::sha256(bytes.clone()));
         Ok(Self { blob_id: Some(id), sha256: Some(written.and(hash)?), ..row })
     }

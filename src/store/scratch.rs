@@ -32,7 +32,7 @@ pub(super) struct Temporary {
 
 /// A scratch file that starts with an input's bytes, so that storing them needs no second copy. Its clones share it.
 #[derive(Clone, Default)]
-pub struct Draft(Arc<Mutex<Option<Scratch>>>);
+pub struct Staged(Arc<Mutex<Option<Scratch>>>);
 
 impl Scratch {
     /// A file with no name is gone once closed, even by a crash.
@@ -75,8 +75,8 @@ impl Scratch {
         self.writer.into_inner()
     }
 
-    pub fn into_draft(self) -> Draft {
-        Draft(Mutex::new(self.temporary.name.is_some().then_some(self)).into())
+    pub fn into_staged(self) -> Staged {
+        Staged(Mutex::new(self.temporary.name.is_some().then_some(self)).into())
     }
 
     /// The system reports a failed write to one sync only, so none may go unheard.
@@ -88,7 +88,7 @@ impl Scratch {
     }
 }
 
-impl Draft {
+impl Staged {
     pub(super) async fn take(&self) -> io::Result<Option<Temporary>> {
         let Some(mut scratch) = self.0.lock().ok().and_then(|mut held| held.take()) else { return Ok(None) };
         scratch.end_sync().await?;

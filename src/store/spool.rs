@@ -12,7 +12,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::blobs::{Blobs, read_whole};
 use super::inputs::Input;
-use super::scratch::{Draft, Scratch};
+use super::scratch::{Scratch, Staged};
 use crate::error::{Code, Error, Result};
 
 pub struct Spool<'a> {
@@ -21,8 +21,8 @@ pub struct Spool<'a> {
     /// Holds all the bytes. Without it, the scratch file does.
     memory: Option<Counted>,
     scratch: Option<Scratch>,
-    /// While the bytes that arrive are those of the draft.
-    drafting: bool,
+    /// While the bytes that arrive are those of the staged file.
+    staging: bool,
     length: usize,
 }
 
@@ -40,7 +40,7 @@ pub const CHUNK_BYTES: usize = 64 << 10;
 const BUDGET_BYTES: usize = 16 << 20;
 
 /// A smaller upload is stored sooner in one write.
-const LEAST_DRAFT_BYTES: usize = 2 << 20;
+const LEAST_STAGED_BYTES: usize = 2 << 20;
 
 /// Bytes that count against a budget until their last user drops them.
 pub struct Counted<B = Vec<u8>> {
@@ -83,13 +83,13 @@ impl<'a> Spool<'a> {
             let share = try_share(&budget.arriving, length)?;
             Some(Counted { bytes: Vec::with_capacity(length), _share: share })
         });
-        Self { blobs, budget, memory, scratch: None, drafting: false, length: 0 }
+        Self { blobs, budget, memory, scratch: None, staging: false, length: 0 }
     }
 
-    /// Gives the place where the next file starts. Only the first can have a draft.
-    pub fn start_file(&mut self, wants_draft: bool) -> usize {
-        let large = self.memory.as_ref().is_none_or(|memory| memory.bytes.capacity() >= LEAST_DRAFT_BYTES);
-        self.drafting = wants_draft && large && self.length == 0 && self.blobs.keeps_drafts();
+    /// Gives the place where the next file starts. Only the first can be staged.
+    pub fn start_file(&mut self, stage: bool) -> usize {
+        let large = self.memory.as_ref().is_none_or(|memory| memory.bytes.capacity() >= LEAST_STAGED_BYTES);
+        self.staging = stage && large && self.length == 0 && self.blobs.can_stage();
         self.length
     }
 
@@ -101,21 +101,21 @@ impl<'a> Spool<'a> {
         self.length += chunk.len();
         if let Some(memory) = &mut self.memory {
             memory.bytes.extend_from_slice(chunk);
-            if !self.drafting {
+            if !self.staging {
                 return Ok(());
             }
         }
         let scratch = match &mut self.scratch {
             Some(scratch) => scratch,
-            None => self.scratch.insert(self.blobs.scratch(self.drafting).await?),
+            None => self.scratch.insert(self.blobs.scratch(self.staging).await?),
         };
         scratch.write(chunk).await.map_err(unavailable)
     }
 
-    /// Every byte, and the draft of the first file.
-    pub async fn finish(self) -> Result<(Bytes, Draft)> {
+    /// Every byte, and the first file as it is staged.
+    pub async fn finish(self) -> Result<(Bytes, Staged)> {
         let Some(mut scratch) = self.scratch else {
-            return Ok((self.memory.map(Bytes::from_owner).unwrap_or_default(), Draft::default()));
+            return Ok((self.memory.map(Bytes::from_owner).unwrap_or_default(), Staged::default()));
         };
         let file = scratch.finish().await.map_err(unavailable)?;
         let memory = match self.memory {
@@ -126,7 +126,7 @@ impl<'a> Spool<'a> {
                 Counted { bytes: read_whole(file, self.length).await.map_err(unavailable)?, _share }
             }
         };
-        Ok((Bytes::from_owner(memory), scratch.into_draft()))
+        Ok((Bytes::from_owner(memory), scratch.into_staged()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the tables share.
 
+use jiff::Timestamp;
 use sqlx::any::AnyArguments;
 use sqlx::query::Query;
 use sqlx::{Any, AssertSqlSafe};
@@ -36,7 +37,16 @@ pub fn parameters(count: usize) -> String {
 
 /// Milliseconds since 1970, as every time is stored.
 pub fn now() -> i64 {
-    jiff::Timestamp::now().as_millisecond()
+    Timestamp::now().as_millisecond()
+}
+
+pub fn time(milliseconds: i64) -> Timestamp {
+    Timestamp::from_millisecond(milliseconds).unwrap_or_default()
+}
+
+/// A version 7 UUID, so that ids sort by age.
+pub fn new_id() -> String {
+    uuid::Uuid::now_v7().to_string()
 }
 
 /// Reads a variant from the name that serde gives it.

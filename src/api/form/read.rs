@@ -14,7 +14,7 @@ use tower_http::timeout::TimeoutError;
 use super::{Field, Form};
 use crate::api::App;
 use crate::cases::IMAGE;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, causes};
 use crate::store::inputs::{Input, file_name};
 use crate::store::spool::{CHUNK_BYTES, Spool, check_size};
 
@@ -52,9 +52,9 @@ impl Form {
             declared => reader.read_bare(request.into_body(), declared.is_some(), &unparsed).await?,
         }
 
-        let (bytes, mut draft) = reader.spool.finish().await?;
+        let (bytes, mut staged) = reader.spool.finish().await?;
         let files = reader.files.into_iter().map(|(field, name, range)| Input {
-            draft: std::mem::take(&mut draft),
+            staged: std::mem::take(&mut staged),
             ..Input::new(field, name, bytes.slice(range))
         });
         Ok(Self { texts: reader.texts, files: files.collect() })
@@ -133,7 +133,7 @@ impl Reader<'_> {
         self.add_file(field.name(), None, start)
     }
 
-    /// A film is worth a draft, since it is stored as it came. A batch's archive, for one, is not.
+    /// A film is worth staging, since it is stored as it came. A batch's archive, for one, is not.
     fn start_file(&mut self, field: Option<Field>) -> usize {
         self.spool.start_file(matches!(field, Some(Field::File(IMAGE))))
     }
@@ -207,10 +207,7 @@ fn limited(body: Body, limit_mb: usize, unparsed: Arc<AtomicUsize>) -> Body {
 }
 
 fn broken(error: impl std::error::Error + 'static) -> Error {
-    let mut cause: &(dyn std::error::Error + 'static) = &error;
-    while let Some(deeper) = cause.source() {
-        cause = deeper;
-    }
+    let cause = causes(&error).last().unwrap_or(&error);
     if cause.is::<TimeoutError>() {
         return Error::new(Code::Timeout, "the upload stalled or took too long: send it again");
     }

@@ -12,7 +12,7 @@ use utoipa_axum::routes;
 
 use crate::api::App;
 use crate::api::form::{Field, FileBytes, Form};
-use crate::api::job::{IdempotencyKey, Wait, time};
+use crate::api::job::{IdempotencyKey, Wait};
 use crate::auth::Caller;
 use crate::batches::{self, Batch, Upload};
 use crate::challenge::scoring::SPACING;
@@ -21,6 +21,7 @@ use crate::events;
 use crate::landmarks::Format;
 use crate::spreadsheet::Kind;
 use crate::store::jobs::Status;
+use crate::store::time;
 use crate::tracing::WarningView;
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -56,7 +57,7 @@ async fn create_batch(
     request: Request,
 ) -> Result<Response> {
     let mut form = Form::read(&app, request, FIELDS).await?;
-    let patience = Wait::from_form(&mut form)?.patience()?;
+    let time_limit = Wait::from_form(&mut form)?.time_limit()?;
     let upload = Upload {
         owner: caller.name().map(Into::into),
         user: caller.actor().user,
@@ -67,15 +68,15 @@ async fn create_batch(
         details: form.files("details").pop(),
     };
     let (id, warnings) = batches::submit(&app.queue, upload, key.0).await?;
-    let batch = Batch::load(&app.store, &id, None).await?.wait(&app.queue, patience.unwrap_or_default()).await?;
+    let batch = Batch::load(&app.store, &id, None).await?.wait(&app.queue, time_limit.unwrap_or_default()).await?;
     Ok(progress(BatchView { warnings, ..BatchView::of(&batch) }))
 }
 
 /// Read a batch's progress
 #[utoipa::path(get, path = "/v1/batches/{id}", tag = "batches", params(BatchPath, Wait), responses(Progress))]
 async fn get_batch(State(app): State<App>, batch: Batch, Query(wait): Query<Wait>) -> Result<Response> {
-    Ok(match wait.patience()? {
-        Some(patience) => progress(BatchView::of(&batch.wait(&app.queue, patience).await?)),
+    Ok(match wait.time_limit()? {
+        Some(time_limit) => progress(BatchView::of(&batch.wait(&app.queue, time_limit).await?)),
         None => Json(BatchView::of(&batch)).into_response(),
     })
 }

@@ -9,12 +9,13 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::api::App;
-use crate::api::job::{self, IdempotencyKey, Started, Wait, time};
+use crate::api::job::{self, IdempotencyKey, Started, Wait};
 use crate::auth::Caller;
 use crate::cases::adaptation::{Adapt, Options};
 use crate::error::{Code, Error, Result};
 use crate::queue::NewJob;
 use crate::store::models::{self, ModelRow};
+use crate::store::time;
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(create_model, list_models)).routes(routes!(delete_model))

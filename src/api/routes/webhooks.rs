@@ -8,13 +8,13 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::api::App;
-use crate::api::job::time;
 use crate::auth::Caller;
 use crate::error::{Code, Error, Result};
 use crate::events::Event;
 use crate::events::webhooks::{Message, register};
 use crate::store::events::EventType;
 use crate::store::jobs::Status;
+use crate::store::time;
 use crate::store::webhooks::{self, Delivery, Webhook};
 
 pub fn routes() -> OpenApiRouter<App> {

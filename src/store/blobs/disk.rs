@@ -19,7 +19,7 @@ use crate::store::scratch::Temporary;
 pub struct Disk(pub PathBuf);
 
 impl Medium for Disk {
-    fn put(&self, name: &str, marker: Option<&str>, bytes: Bytes, draft: Option<Temporary>) -> IoFuture<'_, ()> {
+    fn put(&self, name: &str, marker: Option<&str>, bytes: Bytes, staged: Option<Temporary>) -> IoFuture<'_, ()> {
         let folder = self.0.clone();
         let path = folder.join(name);
         let marker = marker.map(|name| folder.join(name));
@@ -27,7 +27,7 @@ impl Medium for Disk {
             make_folder(&folder)?;
             // The marker reaches the disk with the blob's name, when their folder is synced.
             marker.map(File::create).transpose()?;
-            draft.map_or_else(|| Temporary::holding(&folder, &bytes), Ok)?.keep(bytes.len() as u64, &path)
+            staged.map_or_else(|| Temporary::holding(&folder, &bytes), Ok)?.keep(bytes.len() as u64, &path)
         })
     }
 

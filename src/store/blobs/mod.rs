@@ -23,7 +23,7 @@ use self::disk::Disk;
 pub(super) use self::disk::read_whole;
 pub use self::entry::Entry;
 use self::entry::MARKER;
-use super::scratch::{Draft, Scratch, Temporary};
+use super::scratch::{Scratch, Staged, Temporary};
 use super::unavailable;
 use crate::error::{Code, Error, Result};
 use crate::settings::SharedStorage;
@@ -39,7 +39,7 @@ pub struct Blobs {
 /// What a folder and a bucket each do in their own way. A name that isn't there is [`ErrorKind::NotFound`].
 trait Medium: Send + Sync {
     /// Returns once the blob, and any marker, are durable.
-    fn put(&self, name: &str, marker: Option<&str>, bytes: Bytes, draft: Option<Temporary>) -> IoFuture<'_, ()>;
+    fn put(&self, name: &str, marker: Option<&str>, bytes: Bytes, staged: Option<Temporary>) -> IoFuture<'_, ()>;
     fn get(&self, name: &str, range: Option<Range<u64>>) -> IoFuture<'_, Bytes>;
     fn delete(&self, name: &str, durably: bool) -> IoFuture<'_, ()>;
     fn names(&self) -> IoFuture<'_, BoxStream<'static, io::Result<String>>>;
@@ -64,11 +64,11 @@ impl Blobs {
         self.medium.put(name, None, bytes, None).await.map_err(unavailable)
     }
 
-    /// Writes a blob whose row is still to come, from the draft of these bytes if there is one. Call [`Self::conclude`]
+    /// Writes a blob whose row is still to come, from their staged file if there is one. Call [`Self::conclude`]
     /// once it is sure whether the row was committed. Otherwise the sweep finds out.
-    pub async fn put_pending(&self, name: &str, bytes: Bytes, draft: &Draft) -> Result<()> {
-        let draft = draft.take().await.map_err(unavailable)?;
-        self.medium.put(name, Some(&format!("{name}{MARKER}")), bytes, draft).await.map_err(unavailable)
+    pub async fn put_pending(&self, name: &str, bytes: Bytes, staged: &Staged) -> Result<()> {
+        let staged = staged.take().await.map_err(unavailable)?;
+        self.medium.put(name, Some(&format!("{name}{MARKER}")), bytes, staged).await.map_err(unavailable)
     }
 
     /// Removes the markers of pending blobs, and the blobs too unless they were `committed`. Any failure is left to the sweep.
@@ -95,12 +95,12 @@ impl Blobs {
     }
 
     /// Whether a scratch file can become a blob.
-    pub fn keeps_drafts(&self) -> bool {
+    pub fn can_stage(&self) -> bool {
         !self.in_bucket
     }
 
-    pub async fn scratch(&self, is_draft: bool) -> Result<Scratch> {
-        Scratch::new(self.folder.clone(), is_draft).await.map_err(unavailable)
+    pub async fn scratch(&self, named: bool) -> Result<Scratch> {
+        Scratch::new(self.folder.clone(), named).await.map_err(unavailable)
     }
 
     /// A nameless file.

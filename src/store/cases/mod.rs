@@ -14,6 +14,7 @@ use sqlx::{Any, AnyExecutor, AssertSqlSafe};
 
 use super::jobs::Status;
 use super::json::Versioned;
+use super::sql::{CHUNK, parameters};
 use super::{Connection, Store};
 use crate::error::Result;
 
@@ -113,8 +114,8 @@ pub struct Summary {
 /// Of those of these jobs that have a case, in any order.
 pub async fn summaries(store: &Store, job_ids: &[&str]) -> Result<Vec<Summary>> {
     let mut found = Vec::new();
-    for ids in job_ids.chunks(64) {
-        let list = super::sql::parameters(ids.len());
+    for ids in job_ids.chunks(CHUNK) {
+        let list = parameters(ids.len());
         let query = sqlx::query_as(AssertSqlSafe(format!(
             "SELECT c.*, signed_by, signed_at, status, file, reference, created_at FROM cases c JOIN jobs j ON j.id = c.id
              LEFT JOIN approvals a ON a.case_id = c.id AND a.revision = c.revision WHERE c.id IN ({list})"

@@ -3,7 +3,6 @@
 use sqlx::AssertSqlSafe;
 
 use crate::error::Result;
-use crate::store::retention::DAY_MS;
 use crate::store::{Connection, Store};
 
 #[derive(sqlx::FromRow)]
@@ -91,14 +90,6 @@ pub async fn mark_sent(db: &mut Connection, claimed: &Transfer) -> Result<bool> 
          WHERE case_id = $1 AND peer = $2 AND COALESCE(sent_revision, -1) < $3",
     );
     Ok(query.bind(&claimed.case_id).bind(&claimed.peer).bind(claimed.revision).execute(db).await?.rows_affected() == 1)
-}
-
-/// A wait that began while the clock was ahead would last until that time comes. No other is as long as a day.
-pub async fn end_far_waits(store: &Store) -> Result<()> {
-    let query = sqlx::query(
-        "UPDATE transfers SET due_at = (SELECT ms FROM clock) WHERE due_at IS NOT NULL AND due_at > (SELECT ms FROM clock) + $1",
-    );
-    Ok(query.bind(DAY_MS).execute(store.one_row()).await.map(drop)?)
 }
 
 pub async fn of_case(store: &Store, case_id: &str) -> Result<Vec<Transfer>> {

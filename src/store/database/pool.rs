@@ -36,7 +36,7 @@ pub struct Borrowed {
 pub struct Transaction(Borrowed);
 
 /// For a free place and a working connection.
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIME_LIMIT: Duration = Duration::from_secs(15);
 /// After a restart of the server, each connection that was idle is dead. No restart is quicker than this.
 const FRESH: Duration = Duration::from_millis(50);
 const PING_LIMIT: Duration = Duration::from_secs(2);
@@ -55,7 +55,7 @@ impl Pool {
             let place = self.0.places.clone().acquire_owned().await.map_err(|_| sqlx::Error::PoolClosed)?;
             Ok(Borrowed { held: Some((self.working_connection().await?, place)), pool: self.clone() })
         };
-        timeout(PATIENCE, borrow).await.unwrap_or(Err(sqlx::Error::PoolTimedOut))
+        timeout(TIME_LIMIT, borrow).await.unwrap_or(Err(sqlx::Error::PoolTimedOut))
     }
 
     pub(super) async fn begin(&self, statement: &'static str) -> sqlx::Result<Transaction> {

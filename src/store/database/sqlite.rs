@@ -10,13 +10,13 @@ use super::{Connection, Pool};
 use crate::error::Result;
 
 /// How long a statement waits for another process's transaction.
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIME_LIMIT: Duration = Duration::from_secs(15);
 
 /// Gives the readers and the writer. That is one connection, so that this process's transactions take turns in its pool
 /// and don't sleep on the database's lock.
 pub async fn open(file: &Path) -> sqlx::Result<(Pool, Pool)> {
     // Temporary files would need a writable folder besides ours, and would put patients' details there.
-    let common = SqliteConnectOptions::new().filename(file).busy_timeout(PATIENCE).pragma("temp_store", "MEMORY");
+    let common = SqliteConnectOptions::new().filename(file).busy_timeout(TIME_LIMIT).pragma("temp_store", "MEMORY");
     let writing = common.clone().pragma("journal_mode", "WAL").pragma("synchronous", "FULL");
     let writing = writing.pragma("secure_delete", "ON").pragma("journal_size_limit", "16777216");
     let mut first = writing.connect().await?;
@@ -39,8 +39,8 @@ pub async fn empty_log(writer: &Pool) -> Result<()> {
     // It waits for readers while all writers wait for it, and a backup may read for minutes.
     let mut db = writer.borrow().await?;
     let emptied = db.execute("PRAGMA busy_timeout = 1000; PRAGMA wal_checkpoint(TRUNCATE)").await;
-    let patient = format!("PRAGMA busy_timeout = {}", PATIENCE.as_millis());
-    db.execute(sqlx::AssertSqlSafe(patient)).await.and(emptied)?;
+    let restore = format!("PRAGMA busy_timeout = {}", TIME_LIMIT.as_millis());
+    db.execute(sqlx::AssertSqlSafe(restore)).await.and(emptied)?;
     Ok(())
 }
 

@@ -70,7 +70,7 @@ async fn get_phase(State(app): State<App>, scope: PhaseScope) -> Result<Json<Pha
 async fn change_phase(State(app): State<App>, scope: PhaseScope, request: Request) -> Result<Json<PhaseView>> {
     scope.viewer.require_organiser(&app.store).await?;
     let (PhaseRequest { rules, truth }, wait) = PhaseRequest::to_change(&app, &scope.phase, request).await?;
-    let deadline = Instant::now() + wait.patience()?.unwrap_or_default();
+    let deadline = Instant::now() + wait.time_limit()?.unwrap_or_default();
     let phase = organise::change_phase(&app.store, &scope.phase, &rules, truth.as_ref()).await?;
     while Instant::now() < deadline && scores::rescoring(&app.store, &phase.id).await? > 0 {
         tokio::time::sleep(Duration::from_millis(100)).await;

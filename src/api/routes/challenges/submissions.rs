@@ -52,7 +52,7 @@ async fn create_submission(
 ) -> Result<Response> {
     scope.require_participant()?;
     let mut form = Form::read(&app, request, FIELDS).await?;
-    let patience = Wait::from_form(&mut form)?.patience()?;
+    let time_limit = Wait::from_form(&mut form)?.time_limit()?;
     let file = form.file(SUBMISSION)?;
     if form.parse("validate")? == Some(true) {
         check(&app, &scope.phase, file).await?;
@@ -71,7 +71,7 @@ async fn create_submission(
     let options = Options { phase_id: scope.phase.id.clone(), team_id: team.id.clone(), team: team.name.clone() };
     let submission = NewJob::<ScoreSubmission> { owner: None, reference: form.text("reference"), options, inputs };
     let job = app.queue.submit(submission, key.0).await?;
-    outcome(&app, scope, &job.id, patience).await
+    outcome(&app, scope, &job.id, time_limit).await
 }
 
 /// Read a submission
@@ -90,9 +90,9 @@ async fn get_submission(
     Query(wait): Query<Wait>,
 ) -> Result<Response> {
     let view = SubmissionView::load(&app, &scope, &id).await?;
-    match wait.patience()? {
+    match wait.time_limit()? {
         None => Ok(Json(view).into_response()),
-        patience => outcome(&app, scope, &id, patience).await,
+        time_limit => outcome(&app, scope, &id, time_limit).await,
     }
 }
 
@@ -131,15 +131,15 @@ async fn check(app: &App, phase: &Phase, file: Input) -> Result<Input> {
 }
 
 /// Answers as a job's routes do.
-async fn outcome(app: &App, mut scope: PhaseScope, id: &str, patience: Option<Duration>) -> Result<Response> {
-    if let Some(patience) = patience {
-        app.queue.wait(id, patience).await?;
+async fn outcome(app: &App, mut scope: PhaseScope, id: &str, time_limit: Option<Duration>) -> Result<Response> {
+    if let Some(time_limit) = time_limit {
+        app.queue.wait(id, time_limit).await?;
     }
     // The board may have been hidden while the file was arriving or waiting.
     scope.phase = Phase::get(&app.store.reader, &scope.phase.id).await?;
     let view = SubmissionView::load(app, &scope, id).await?;
     let location = [(LOCATION, format!("{}/submissions/{id}", scope.phase.path()))];
-    Ok(match (patience, &view.error) {
+    Ok(match (time_limit, &view.error) {
         (Some(_), Some(problem)) => (location, problem.clone()).into_response(),
         (Some(_), None) if view.status.is_finished() => (location, Json(view)).into_response(),
         _ => (StatusCode::ACCEPTED, location, Json(view)).into_response(),

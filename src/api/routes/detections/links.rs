@@ -10,11 +10,11 @@ use utoipa_axum::routes;
 use super::FilmParams;
 use crate::api::App;
 use crate::api::access::{Access, own_detection};
-use crate::api::job::time;
 use crate::auth::{self, Caller};
 use crate::error::{Code, Error, Result};
 use crate::store::cases::links::{self, NewLink, Rights};
 use crate::store::now;
+use crate::store::time;
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(create_link, delete_links)).routes(routes!(get_access))

@@ -9,13 +9,13 @@ use utoipa_axum::routes;
 
 use crate::api::App;
 use crate::api::access::Access;
-use crate::api::job::time;
 use crate::api::routes::detections::FilmParams;
 use crate::auth::Caller;
 use crate::cases::Approved;
 use crate::error::Result;
 use crate::report::dicom::Document;
 use crate::store::cases::transfers::{self, Transfer};
+use crate::store::time;
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
