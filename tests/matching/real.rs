@@ -10,7 +10,7 @@ fn read(path: &str) -> Vec<u8> {
 }
 
 fn image(path: &str) -> Grey {
-    decode_green(&read(path)).unwrap().grey
+    decode_green(&read(path)).unwrap().into_grey()
 }
 
 #[test]
