@@ -86,10 +86,14 @@ impl Shape {
                 let mut block = total.fixed_view_mut::<2, 2>(2 * i, 2 * i);
                 block += nalgebra::Matrix2::new(r.xx, r.xy, r.xy, r.yy);
             }
-            let precision = total.cholesky()?.inverse();
-            let pull = &precision * &offsets;
+            let factor = total.cholesky()?;
+            let pull = factor.solve(&offsets);
             let left_out = |i: usize| {
-                let block = precision.fixed_view::<2, 2>(2 * i, 2 * i).try_inverse()?;
+                // P is the transpose of L⁻¹ times L⁻¹, whose columns are zero above the diagonal.
+                let size = offsets.len() - 2 * i;
+                let mut columns = DMatrix::identity(size, 2);
+                factor.l_dirty().view((2 * i, 2 * i), (size, size)).solve_lower_triangular_unchecked_mut(&mut columns);
+                let block = columns.tr_mul(&columns).fixed_view::<2, 2>(0, 0).try_inverse()?;
                 let miss = block * pull.fixed_rows::<2>(2 * i);
                 Some((Point::new(miss.x, miss.y), Covariance { xx: block.m11, xy: block.m12, yy: block.m22 }))
             };

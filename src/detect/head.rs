@@ -21,6 +21,10 @@ impl Head {
         Placement::new(to_film, self.negative)
     }
 
+    pub fn in_both_polarities(self) -> [Self; 2] {
+        [false, true].map(|negative| Self { negative, ..self })
+    }
+
     pub fn mirrored(&self) -> bool {
         self.frame.determinant() < 0.0
     }

@@ -7,6 +7,7 @@ mod head;
 mod others;
 mod refine;
 mod score_map;
+mod screen;
 mod search;
 mod stage;
 mod whole;

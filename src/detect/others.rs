@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::search::{PROMISING, SIZE_STEP};
+use super::screen::{Place, Screen};
+use super::search::{PROMISING, SHORTLIST, SIZE_STEP};
 use super::{Detector, Finder, Head, Layout, Scanner, ScoreMap};
 use crate::forest::CELLS;
 use crate::geometry::Point;
@@ -10,6 +11,9 @@ use crate::imaging::Grey;
 
 /// So many of the best places are tested.
 const PLACES: usize = 3;
+
+/// The screen may put a logit this much too low.
+const SCREEN_LEEWAY: f32 = 2.0;
 
 /// Pixels of this size still show the noise that tells a face from a margin.
 const SHARP_MM: f64 = 0.3;
@@ -25,40 +29,45 @@ impl Detector {
         let reach = ((high.x - low.x).min(high.y - low.y) / 2.0).max(55.0);
         let to_first = first.frame.inverse();
         let (sharp, to_sharp) = scanner.film.level_for(SHARP_MM * first.frame.scale());
-        let has_room = |centre: Point, per_mm: f64| {
-            let size = per_mm / first.frame.scale();
+        // Nearer than the second bound, it would lie within the first head's skull.
+        let is_apart = |centre: Point, per_mm: f64| {
             let apart = to_first.apply(centre);
-            // Nearer than the second bound, it would lie within the first head's skull.
+            let size = per_mm / first.frame.scale();
             apart.x.abs().max(apart.y.abs()) >= (0.9 * reach * (1.0 + size)).max(2.3 * reach)
-                && scanner.depth(centre) >= reach * per_mm
+        };
+        let has_room = |head: &Head, centre: Point| {
+            let per_mm = head.frame.scale();
+            scanner.depth(centre) >= reach * per_mm
+                && is_apart(centre, per_mm)
                 && !is_blank(sharp, to_sharp.apply(centre), to_sharp.scale() * reach * per_mm / 2.0)
         };
-        let free_cells = |tile: &Head| -> Vec<(usize, Point)> {
+        let has_free_cell = |tile: &Head| {
             let placement = tile.patch_at(tile.frame.shift, self.head.cell_mm);
             let to_film = Finder::to_patch(self.head.finders[0].window).then(&placement.to_film);
-            let cells = (0..CELLS).map(|cell| (cell, to_film.apply(ScoreMap::cell(cell))));
-            cells.filter(|(_, centre)| has_room(*centre, tile.frame.scale())).collect()
+            (0..CELLS).any(|cell| has_room(tile, to_film.apply(ScoreMap::cell(cell))))
         };
         let of_size = |step: i32| {
-            let tiles =
-                |pose| self.tiles(scanner, aspect, first.frame.scale() * SIZE_STEP.powi(step) * aspect.sqrt(), pose);
-            let poses = if tiles(0).iter().all(|tile| free_cells(tile).is_empty()) { 0 } else { 16 };
-            // A smaller head could fit above many an ordinary one, so it is looked for only the same way up.
-            let is_alike = |tile: &Head| tile.negative == first.negative && (tile.turn() - first.turn()).cos() > 0.7;
-            Vec::from_iter((0..poses).flat_map(tiles).filter(|tile| step >= 0 || is_alike(tile)))
+            let per_mm = first.frame.scale() * SIZE_STEP.powi(step);
+            // Of the places that are deep enough inside the image, a corner is the furthest from the first head.
+            let [xs, ys] = scanner.film.size().map(|side| [reach * per_mm - 0.5, side as f64 - 0.5 - reach * per_mm]);
+            let mut corners = xs.into_iter().flat_map(|x| ys.map(|y| Point::new(x, y)));
+            let may_fit = xs[0] <= xs[1] && ys[0] <= ys[1] && corners.any(|corner| is_apart(corner, per_mm));
+            let tiles = if may_fit { self.tiles(scanner, aspect, per_mm * aspect.sqrt()) } else { Vec::new() };
+            tiles.into_iter().filter(has_free_cell).flat_map(Head::in_both_polarities).map(move |tile| (step, tile))
         };
-        let tiles: Vec<_> = (-2..=12).flat_map(of_size).collect();
-        let propose = |tile: Head| {
-            let free = Some(free_cells(&tile)).filter(|free| !free.is_empty())?;
-            let logits =
-                scanner.scan(&tile.patch_at(tile.frame.shift, self.head.cell_mm), &self.head.finders)[0].logits;
-            let (cell, centre) = free.into_iter().max_by(|a, b| logits[a.0].total_cmp(&logits[b.0]))?;
-            let head = Head { frame: tile.frame.taking(Point::default(), centre), ..tile };
-            (logits[cell] > PROMISING).then_some((logits[cell], head))
+        let tiles = Some(Vec::from_iter((-2..=12).flat_map(of_size))).filter(|tiles| !tiles.is_empty())?;
+        let screen = Screen::new(self, scanner);
+        // A smaller head could fit above many an ordinary one, so it is looked for only the same way up.
+        let is_alike = |pose: &Head| pose.negative == first.negative && (pose.turn() - first.turn()).cos() > 0.7;
+        let places = |(step, tile): (i32, Head)| {
+            let maps = screen.maps(tile, |pose| step >= 0 || is_alike(pose));
+            Vec::from_iter(maps.iter().filter_map(|(pose, map)| Place::best(map, *pose, |at| has_room(pose, at))))
         };
-        let mut places: Vec<_> = tiles.into_par_iter().filter_map(propose).collect();
-        places.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let layouts = places.into_par_iter().take(PLACES).filter_map(|(_, head)| self.lay_out(scanner, head, aspect));
+        let shortlist = Place::top(tiles.into_par_iter().flat_map_iter(places).collect(), SHORTLIST);
+        let heads = shortlist.iter().filter(|place| place.logit > PROMISING - SCREEN_LEEWAY).map(|place| place.head);
+        let mut places = self.propose(scanner, heads.collect(), &has_room);
+        places.retain(|place| place.logit > PROMISING);
+        let layouts = places.into_par_iter().take(PLACES).filter_map(|place| self.lay_out(scanner, place.head, aspect));
         let is_other = |Layout { head, .. }: &Layout| {
             head.frame.scale() >= Self::THUMBNAIL * first.frame.scale()
                 && to_first.apply(head.frame.shift).length() > reach

@@ -21,8 +21,9 @@ impl ScoreMap {
 
     /// The weighted sum of some maps, on the cells of the last.
     pub fn blend(maps: &[(Self, f32)]) -> Self {
-        let mut sum = Self { logits: [0.0; CELLS], to_film: maps[maps.len() - 1].0.to_film };
-        for (map, weight) in maps {
+        let ((last, weight), others) = maps.split_last().expect("there is a map");
+        let mut sum = Self { logits: last.logits.map(|logit| weight * logit), ..*last };
+        for (map, weight) in others {
             let Affine { x: across, y: down, shift } = sum.to_film.then(&map.to_film.inverse());
             for (y, row) in sum.logits.chunks_exact_mut(SIDE).enumerate() {
                 let start = shift + down * y as f64;
@@ -61,17 +62,24 @@ impl ScoreMap {
         Estimate { point, spread }.through(&self.to_film)
     }
 
-    /// The best cell's place in the film, and its logit.
-    pub fn peak(&self) -> (Point, f32) {
-        let best = (0..CELLS).fold(0, |best, index| if self.logits[index] > self.logits[best] { index } else { best });
-        (self.to_film.apply(Self::cell(best)), self.logits[best])
+    /// The place in the film of the best cell that is allowed, and its logit.
+    pub fn peak(&self, is_allowed: impl Fn(Point) -> bool) -> Option<(Point, f32)> {
+        let mut best = None;
+        for (index, &logit) in self.logits.iter().enumerate() {
+            if best.is_none_or(|(_, most)| logit > most) {
+                let place = self.to_film.apply(Self::cell(index));
+                best = if is_allowed(place) { Some((place, logit)) } else { best };
+            }
+        }
+        best
     }
 
     /// The chance that the landmark lies within so many cells of a point of the film.
     pub fn presence_near(&self, point: Point, cells: f64) -> f64 {
         let centre = self.to_film.inverse().apply(point);
-        let near =
-            (0..CELLS).filter(|&index| (Self::cell(index) - centre).dot(Self::cell(index) - centre) <= cells * cells);
+        let span = |middle: f64| (middle - cells).ceil() as usize..SIDE.min((middle + cells + 1.0) as usize);
+        let square = span(centre.y).flat_map(|y| span(centre.x).map(move |x| y * SIDE + x));
+        let near = square.filter(|&index| (Self::cell(index) - centre).length() <= cells);
         let odds: f64 = near.map(|index| f64::from(self.logits[index].min(60.0).exp())).sum();
         odds / (1.0 + odds)
     }

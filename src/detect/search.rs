@@ -3,13 +3,13 @@
 //! A whole-head forest proposes places, and the layout stage tests each by finding all the landmarks roughly.
 //! The usual case is tried first, and the search widens only while no place is convincing.
 
-use std::collections::HashSet;
-use std::f64::consts::FRAC_PI_2;
-use std::ops::RangeInclusive;
+use std::cell::LazyCell;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Detector, Head, Scanner};
+use super::screen::{Place, Screen};
+use super::{Detector, Head, Scanner, ScoreMap};
 use crate::geometry::{Affine, Covariance, Point};
 use crate::imaging::Channels;
 use crate::shape::Estimate;
@@ -43,11 +43,11 @@ impl Layout {
     }
 }
 
-/// Each pass reaches so many of the 16 ways to mirror, invert and turn a film, of which the first four are upright,
-/// and these film sizes, in steps from the usual one. The likelier and the cheaper come first.
-const PASSES: [(usize, RangeInclusive<i32>); 8] =
-    [(1, 0..=0), (4, 0..=0), (16, 0..=0), (1, SIZES), (16, -1..=1), (4, SIZES), (16, -3..=2), (16, SIZES)];
-const SIZES: RangeInclusive<i32> = -3..=5;
+/// The film sizes of each pass through all the poses, in steps from the usual one. The likelier and the cheaper come first.
+const PASSES: [&[i32]; 5] = [&[0], &[-1, 1], &[-3, -2, 2], &[3, 4], &[5]];
+
+/// So many of a pass's best places are scored by all the forests.
+pub(super) const SHORTLIST: usize = 6;
 
 /// A pass's best place is tested at once if its logit is above this. A tilted head, or one a size off, scores little more.
 pub(super) const PROMISING: f32 = -6.0;
@@ -56,72 +56,103 @@ pub(super) const PROMISING: f32 = -6.0;
 const LAST_PLACES: usize = 8;
 const LAST_TILTS: [f64; 3] = [0.0, -0.25, 0.25];
 
+/// A layout is moved so many times at most, and is given up once a move adds less than this share to too little evidence.
+const MOST_MOVES: usize = 5;
+const LEAST_GAIN: f64 = 0.15;
+
+/// A glance at a layout gives evidence that is a little off, so in this range all the forests are asked.
+const DOUBTFUL: Range<f64> = ACCEPTABLE - 0.1..CONVINCING + 0.05;
+
 impl Detector {
     /// The likeliest head, which may be none at all: see [`Layout::is_head`].
     pub fn best_head(&self, scanner: Scanner, aspect: f64) -> Option<Layout> {
-        let (mut places, mut tried, mut layouts) = (Vec::new(), HashSet::new(), Vec::new());
         let [width, height] = scanner.film.size();
         let side = ((width * height) as f64 * aspect).sqrt();
-        let tiles = |(size, pose)| self.tiles(scanner, aspect, side / (USUAL_FILM_MM * SIZE_STEP.powi(size)), pose);
-        for (poses, sizes) in PASSES {
-            let ways = sizes.flat_map(|size| (0..poses).map(move |pose| (size, pose))).filter(|&way| tried.insert(way));
-            let fresh = self.propose(scanner, ways.flat_map(tiles));
-            let best = fresh.iter().max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(logit, _)| *logit > PROMISING);
-            layouts.extend(best.and_then(|&(_, head)| self.lay_out(scanner, head, aspect)));
+        let tiles = |size: i32| self.tiles(scanner, aspect, side / (USUAL_FILM_MM * SIZE_STEP.powi(size)));
+        let screen = LazyCell::new(|| Screen::new(self, scanner));
+        let shortlist = |sizes: &[i32]| {
+            let screen = &*screen;
+            let polarities = sizes.iter().flat_map(|&size| tiles(size)).flat_map(Head::in_both_polarities);
+            let places = |tile| {
+                let maps = screen.maps(tile, |_| true);
+                Vec::from_iter(maps.iter().filter_map(|(pose, map)| Place::best(map, *pose, |_| true)))
+            };
+            let places = Vec::from_iter(polarities).into_par_iter().flat_map_iter(places).collect();
+            Vec::from_iter(Place::top(places, SHORTLIST).iter().map(|place| place.head))
+        };
+        let mut places = Vec::new();
+        let mut layouts = Vec::new();
+        for heads in std::iter::once(tiles(0)).chain(PASSES.into_iter().map(shortlist)) {
+            let fresh = self.propose(scanner, heads, &|_, _| true);
+            let best = fresh.first().filter(|place| place.logit > PROMISING);
+            layouts.extend(best.and_then(|place| self.lay_out(scanner, place.head, aspect)));
             if layouts.last().is_some_and(Layout::is_convincing) {
                 return layouts.pop();
             }
             places.extend(fresh);
         }
-        places.sort_by(|a, b| b.0.total_cmp(&a.0));
         let tilted = |head: Head, tilt: f64| Head { frame: Affine::similarity(1.0, tilt).then(&head.frame), ..head };
-        let starts = places.par_iter().take(LAST_PLACES).flat_map(|place| LAST_TILTS.map(|tilt| tilted(place.1, tilt)));
-        layouts.par_extend(starts.filter_map(|head| self.lay_out(scanner, head, aspect)));
+        let starts =
+            Place::top(places, LAST_PLACES).into_iter().flat_map(|at| LAST_TILTS.map(|tilt| tilted(at.head, tilt)));
+        layouts
+            .par_extend(Vec::from_iter(starts).into_par_iter().filter_map(|head| self.lay_out(scanner, head, aspect)));
         layouts.into_iter().max_by(|a, b| a.evidence.total_cmp(&b.evidence))
     }
 
-    /// The best place in each tile, with its logit.
-    fn propose(&self, scanner: Scanner, tiles: impl Iterator<Item = Head>) -> Vec<(f32, Head)> {
-        let score = |tile: Head| {
-            let placement = tile.patch_at(tile.frame.shift, self.head.cell_mm);
-            let (centre, logit) = scanner.scan(&placement, &self.head.finders)[0].peak();
-            (logit, Head { frame: tile.frame.taking(Point::default(), centre), ..tile })
+    /// The best place that is allowed around each head, by all the forests. The best of them comes first.
+    pub(super) fn propose(
+        &self,
+        scanner: Scanner,
+        heads: Vec<Head>,
+        is_allowed: &(dyn Fn(&Head, Point) -> bool + Sync),
+    ) -> Vec<Place> {
+        let score = |head: Head| {
+            let maps = scanner.scan(&head.patch_at(head.frame.shift, self.head.cell_mm), &self.head.finders);
+            Place::best(&maps[0], head, |centre| is_allowed(&head, centre))
         };
-        Vec::from_iter(tiles).into_par_iter().map(score).collect()
+        Place::top(heads.into_par_iter().filter_map(score).collect(), usize::MAX)
     }
 
-    /// Heads of one pose, with so many pixels across to a millimetre, spaced so that their windows cover the image.
-    pub(super) fn tiles(&self, scanner: Scanner, aspect: f64, per_mm: f64, pose: usize) -> Vec<Head> {
+    /// Upright heads with so many pixels across to a millimetre, spaced so that their windows cover the image.
+    pub(super) fn tiles(&self, scanner: Scanner, aspect: f64, per_mm: f64) -> Vec<Head> {
         let [width, height] = scanner.film.size().map(|side| side as f64);
-        let turn = Affine::similarity(per_mm, (pose / 4) as f64 * FRAC_PI_2);
-        let frame = Head::mirror(pose & 1 == 1).then(&turn).then(&Affine::scaling(1.0, 1.0 / aspect));
+        let frame = Affine::scaling(per_mm, per_mm / aspect);
         let centres = |side: f64, per_mm: f64| {
             let span = side - 2.0 * MARGIN_MM * per_mm;
             let count = (span / (Channels::WINDOW as f64 * self.head.cell_mm * per_mm)).ceil().max(0.0);
             (0..count as usize).map(move |i| MARGIN_MM * per_mm + span * (i as f64 + 0.5) / count)
         };
-        let tile = |x, y| Head { frame: frame.taking(Point::default(), Point::new(x, y)), negative: pose & 2 == 2 };
+        let tile = |x, y| Head { frame: frame.taking(Point::default(), Point::new(x, y)), negative: false };
         centres(height, per_mm / aspect).flat_map(|y| centres(width, per_mm).map(move |x| tile(x, y))).collect()
     }
 
     /// Finds all the landmarks on one patch, and moves the patch to fit them until it stays put.
-    pub fn lay_out(&self, scanner: Scanner, mut head: Head, aspect: f64) -> Option<Layout> {
-        let (mean, mut layout) = (self.shape.mean(), None);
-        for _ in 0..5 {
-            let maps = scanner.scan(&head.patch_at(head.frame.shift, self.layout.cell_mm), &self.layout.finders);
-            let estimates: Vec<_> = maps.iter().map(|map| trusted(scanner, &head, map.estimate())).collect();
-            let points: Vec<_> = self.shape.fit(&head.frame, &estimates)?.iter().map(|fitted| fitted.point).collect();
-            let presence = maps.iter().zip(&points).map(|(map, &point)| map.presence_near(point, 2.0));
-            let evidence = presence.sum::<f64>() / mean.len() as f64;
-            let last = head;
-            head = head.refit(mean, &points, aspect)?;
-            let moved = mean.iter().map(|&p| last.frame.apply(p).distance(head.frame.apply(p))).fold(0.0, f64::max);
-            layout = Some(Layout { head, points, evidence });
-            if moved < self.layout.cell_mm * head.frame.scale() {
+    pub fn lay_out(&self, scanner: Scanner, head: Head, aspect: f64) -> Option<Layout> {
+        let patch = |head: &Head| head.patch_at(head.frame.shift, self.layout.cell_mm);
+        let mut layout = Layout { head, points: Vec::new(), evidence: 0.0 };
+        for _ in 0..MOST_MOVES {
+            let Layout { head: last, evidence: before, .. } = layout;
+            layout = self.fit_layout(scanner, &last, &scanner.glance(&patch(&last), &self.layout.finders), aspect)?;
+            let shift = |&point: &Point| last.frame.apply(point).distance(layout.head.frame.apply(point));
+            let moved = self.shape.mean().iter().map(shift).fold(0.0, f64::max);
+            let is_stuck = layout.evidence < DOUBTFUL.start.min(before * (1.0 + LEAST_GAIN));
+            if is_stuck || moved < self.layout.cell_mm * layout.head.frame.scale() {
                 break;
             }
         }
-        layout
+        if DOUBTFUL.contains(&layout.evidence) {
+            let maps = scanner.scan(&patch(&layout.head), &self.layout.finders);
+            return self.fit_layout(scanner, &layout.head, &maps, aspect);
+        }
+        Some(layout)
+    }
+
+    fn fit_layout(&self, scanner: Scanner, head: &Head, maps: &[ScoreMap], aspect: f64) -> Option<Layout> {
+        let estimates: Vec<_> = maps.iter().map(|map| trusted(scanner, head, map.estimate())).collect();
+        let points: Vec<_> = self.shape.fit(&head.frame, &estimates)?.iter().map(|fitted| fitted.point).collect();
+        let presence = maps.iter().zip(&points).map(|(map, &point)| map.presence_near(point, 2.0));
+        let evidence = presence.sum::<f64>() / points.len() as f64;
+        Some(Layout { head: head.refit(self.shape.mean(), &points, aspect)?, points, evidence })
     }
 }
 

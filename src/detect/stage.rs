@@ -1,4 +1,5 @@
 use std::cell::RefCell;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -63,34 +64,45 @@ thread_local! {
 impl Scanner<'_> {
     /// Cuts one patch and gives each finder's scores on it.
     pub fn scan(&self, placement: &Placement, finders: &[Finder]) -> Vec<ScoreMap> {
-        self.on_patch(placement, Channels::compute, |channels| {
+        self.on_patch(placement, |channels| {
             let map = |finder| self.average(placement, finder, |_, forest| forest.score(self.simd, channels));
+            finders.iter().map(map).collect()
+        })
+    }
+
+    /// Like [`Self::scan`], but with one forest for the even rows and one for the odd. That will do for a rough place.
+    pub fn glance(&self, placement: &Placement, finders: &[Finder]) -> Vec<ScoreMap> {
+        self.on_patch(placement, |channels| {
+            let map = |finder: &Finder| {
+                let mut logits = [0.0; CELLS];
+                for (odd, fold) in [false, true].into_iter().zip(self.folds(finder).cycle()) {
+                    finder.forests[fold].score_rows(self.simd, channels, odd, &mut logits);
+                }
+                ScoreMap { logits, to_film: Finder::to_patch(finder.window).then(&placement.to_film) }
+            };
             finders.iter().map(map).collect()
         })
     }
 
     /// The forests take turns at the rows. Where cells are finer than the error, that costs no accuracy.
     pub fn skim(&self, placement: &Placement, finder: &Finder) -> ScoreMap {
-        self.on_patch(placement, Channels::compute, |channels| {
+        self.on_patch(placement, |channels| {
             self.average(placement, finder, |fold, forest| forest.score_half(self.simd, channels, fold % 2 == 1))
         })
     }
 
     pub fn ask(&self, placement: &Placement, network: &PatchNetwork, landmark: usize) -> ScoreMap {
-        let score = |channels: &Channels| network.score(self.simd, channels, landmark);
-        let logits = self.on_patch(placement, Channels::compute_sharp, score);
+        let logits = SCRATCH.with_borrow_mut(|(patch, _)| {
+            patch.cut(self.simd, self.film, placement);
+            network.score(self.simd, patch, landmark)
+        });
         ScoreMap { logits, to_film: Finder::to_patch(Finder::MIDDLE).then(&placement.to_film) }
     }
 
-    fn on_patch<T>(
-        &self,
-        placement: &Placement,
-        compute: fn(&mut Channels, Simd, &Patch),
-        work: impl FnOnce(&Channels) -> T,
-    ) -> T {
+    pub(super) fn on_patch<T>(&self, placement: &Placement, work: impl FnOnce(&Channels) -> T) -> T {
         SCRATCH.with_borrow_mut(|(patch, channels)| {
             patch.cut(self.simd, self.film, placement);
-            compute(channels, self.simd, patch);
+            channels.compute(self.simd, patch);
             work(channels)
         })
     }
@@ -101,12 +113,17 @@ impl Scanner<'_> {
         finder: &Finder,
         score: impl Fn(usize, &Forest) -> [f32; CELLS],
     ) -> ScoreMap {
-        let folds = self.fold.map_or(0..finder.forests.len(), |fold| fold..fold + 1);
+        let folds = self.folds(finder);
         let (mut logits, share) = ([0.0; CELLS], 1.0 / folds.len() as f32);
         for scores in folds.map(|fold| score(fold, &finder.forests[fold])) {
             logits.iter_mut().zip(scores).for_each(|(logit, score)| *logit += score * share);
         }
         ScoreMap { logits, to_film: Finder::to_patch(finder.window).then(&placement.to_film) }
+    }
+
+    /// Those whose forests may be used.
+    pub(super) fn folds(&self, finder: &Finder) -> Range<usize> {
+        self.fold.map_or(0..finder.forests.len(), |fold| fold..fold + 1)
     }
 
     pub fn depth(&self, point: Point) -> f64 {

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{CELLS, kernel};
-use crate::imaging::Channels;
+use crate::imaging::{Channels, Symmetry};
 use crate::simd::Simd;
 
 const SIDE: usize = Channels::WINDOW;
@@ -57,15 +57,28 @@ impl Forest {
         logits
     }
 
-    fn score_rows(&self, simd: Simd, channels: &Channels, odd: bool, logits: &mut [f32; CELLS]) {
+    /// The forest that scores a patch as this one scores that patch after `symmetry` has been undone.
+    pub fn under(&self, symmetry: Symmetry) -> Self {
+        let mut trees = self.trees.clone();
+        for probe in trees.iter_mut().flat_map(|tree| &mut tree.questions).flat_map(|question| &mut question.probes) {
+            let [channel, x, y] = Channels::window_at(probe.start());
+            let [x, y] = symmetry.window([x, y]);
+            *probe = Probe::new(symmetry.channel(channel), x, y).expect("a symmetry keeps a window inside");
+        }
+        Self { trees }
+    }
+
+    /// Fills in the even or the odd rows.
+    pub fn score_rows(&self, simd: Simd, channels: &Channels, odd: bool, logits: &mut [f32; CELLS]) {
         let mut sums = [[-128 * self.trees.len() as i32; 64]; 2];
         for trees in self.trees.chunks(kernel::MOST_TREES) {
             let part = kernel::sum_leaves(simd, trees, channels, odd);
             sums.as_flattened_mut().iter_mut().zip(part.as_flattened()).for_each(|(sum, &part)| *sum += part as i32);
         }
-        for (y, row) in logits.chunks_exact_mut(SIDE).enumerate().skip(odd.into()).step_by(2) {
+        for half_y in 0..SIDE / 2 {
+            let row = &mut logits.as_chunks_mut::<SIDE>().0[2 * half_y + usize::from(odd)];
             for (x, logit) in row.iter_mut().enumerate() {
-                let (run, byte) = Channels::lane(y * SIDE + x);
+                let (run, byte) = Channels::lane(2 * half_y * SIDE + x);
                 *logit = sums[run / 2][byte] as f32 / LEAF_SCALE;
             }
         }

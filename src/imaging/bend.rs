@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::warp::{RUN, sample_run};
+use super::sample::{RUN, sample_run};
 use super::{Grey, Pyramid};
 use crate::geometry::{Affine, Point};
 use crate::simd::Simd;

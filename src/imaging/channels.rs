@@ -1,27 +1,22 @@
-//! The 8-bit feature channels that trees ask about. All but one ignore a patch's brightness and contrast.
-//!
-//! These are plain integer loops, which the compiler turns into vector code for each level of [`Simd`].
+//! A patch's features, laid out for the trees' kernels.
 
-use super::Patch;
+use super::features::{row, row_mut};
+use super::{Features, Patch};
+use crate::geometry::Affine;
 use crate::simd::Simd;
 
 const SIDE: usize = Patch::CELLS;
-const AREA: usize = SIDE * SIDE;
-/// A plane with a spare row at each end.
-const PADDED: usize = AREA + 2 * SIDE;
-/// Cells whose gradients fit the fastest cache together.
-const BLOCK: usize = 8 * SIDE;
 
 /// The channels of one patch, laid out so that any window of 16 x 16 cells is four runs of 64 bytes.
 ///
 /// Entry `(channel, y, x)` holds the cells of column `x` in rows `y`, `y + 4`, `y + 8` and `y + 12`.
 pub struct Channels {
     entries: Vec<[u8; 4]>,
-    work: Box<Work>,
+    features: Box<Features>,
 }
 
 impl Channels {
-    /// Eight gradient directions at two blurs, four band-passes, intensity, gradient strength, and [`Self::BLANK`].
+    /// Those of [`Features::compute`], and [`Self::BLANK`].
     pub const COUNT: usize = 23;
     /// A constant channel: comparing with it asks about a single cell.
     pub const BLANK: usize = Self::COUNT - 1;
@@ -55,238 +50,52 @@ impl Channels {
         self.entries.as_flattened().try_into().expect("the length is fixed")
     }
 
-    /// One row of a channel's cells.
-    #[inline(always)]
-    pub fn row(&self, channel: usize, y: usize) -> [i8; SIDE] {
-        let (byte, mut cells) = (y % Self::WINDOW / 4, [0; SIDE]);
-        let entries = row(&self.entries, (channel * Self::ROWS + y - 4 * byte) * SIDE);
-        for x in 0..SIDE {
-            cells[x] = (u32::from_le_bytes(entries[x]) >> (8 * byte)) as i8;
-        }
-        cells
-    }
-
     pub fn compute(&mut self, simd: Simd, patch: &Patch) {
-        self.fill(simd, patch, true);
+        let mut keep =
+            |channel: usize, cells: &_| interleave(simd, cells, &mut self.entries[channel * Self::ROWS * SIDE..]);
+        self.features.compute(simd, patch, true, &mut keep);
+    }
+}
+
+/// One of the eight ways to lay a square on itself: a mirroring or none, and then quarter turns clockwise. It only
+/// moves a patch's channels about, so they are worked out once for all eight.
+#[derive(Clone, Copy, Debug)]
+pub struct Symmetry {
+    pub mirrored: bool,
+    pub quarter_turns: usize,
+}
+
+impl Symmetry {
+    pub fn all() -> [Self; 8] {
+        std::array::from_fn(|index| Self { mirrored: index % 2 == 1, quarter_turns: index / 2 })
     }
 
-    /// Leaves the directions' wider blurs, which are the odd channels below 16, as they were.
-    pub fn compute_sharp(&mut self, simd: Simd, patch: &Patch) {
-        self.fill(simd, patch, false);
+    pub fn to_affine(self) -> Affine {
+        let turn = Affine::similarity(1.0, self.quarter_turns as f64 * std::f64::consts::FRAC_PI_2);
+        Affine::scaling(if self.mirrored { -1.0 } else { 1.0 }, 1.0).then(&turn)
     }
 
-    fn fill(&mut self, simd: Simd, patch: &Patch, with_wider_blurs: bool) {
-        let Work { corners, directions, mean, strength, gain, wide, wider, padded, plane, padded_plane } =
-            &mut *self.work;
-        let (of_directions, others) = self.entries.split_at_mut(16 * Self::ROWS * SIDE);
-        let mut others = others.chunks_exact_mut(Self::ROWS * SIDE);
-        let mut emit = |plane: &[u8; AREA]| interleave(simd, plane, others.next().expect("a channel is left"));
+    /// Where it takes the window with this top-left cell.
+    pub fn window(self, [x, y]: [usize; 2]) -> [usize; 2] {
+        let start = [if self.mirrored { Channels::LAST_START - x } else { x }, y];
+        (0..self.quarter_turns).fold(start, |[x, y], _| [Channels::LAST_START - y, x])
+    }
 
-        gradients(simd, patch, corners, directions, mean, strength);
-        blur::<_, 1>(simd, strength, padded);
-        *wide = *strength;
-        blur::<_, 2>(simd, wide, padded);
-        *wider = *wide;
-        blur::<_, 4>(simd, wider, padded);
-        blur::<_, 8>(simd, wider, padded);
-        // The floor, a quarter of a grey level a pixel, keeps blank areas blank.
-        combine(simd, wide, wider, gain, |near, far| {
-            let total = 0.6 * f32::from(near) + 0.9 * f32::from(far) + 33.0;
-            // Adding 2^23 leaves the rounded quotient in the low bits.
-            (1_048_576.0 / total + 8_388_608.0).to_bits() as u16
-        });
-
-        for (direction, outputs) in directions.iter().zip(of_directions.chunks_exact_mut(2 * Self::ROWS * SIDE)) {
-            let (sharp, soft) = outputs.split_at_mut(Self::ROWS * SIDE);
-            combine(simd, direction, gain, plane, compress);
-            blur::<_, 1>(simd, plane, padded_plane);
-            interleave(simd, plane, sharp);
-            if with_wider_blurs {
-                blur::<_, 2>(simd, plane, padded_plane);
-                blur::<_, 2>(simd, plane, padded_plane);
-                interleave(simd, plane, soft);
-            }
-        }
-        combine(simd, strength, gain, plane, |strength, gain| compress(strength >> 1, gain));
-        emit(plane);
-        combine(simd, mean, mean, plane, |mean, _| (mean >> 6) as u8);
-        emit(plane);
-        let blurs = [blur::<u16, 1>, blur::<u16, 2>, blur::<u16, 4>, blur::<u16, 8>];
-        for (blur, boost) in blurs.into_iter().zip([3, 2, 1, 0]) {
-            *wide = *mean;
-            blur(simd, mean, padded);
-            combine(simd, wide, mean, wider, move |sharp, soft| {
-                ((sharp.wrapping_sub(soft) as i16).clamp(-4095, 4095) << boost) as u16
-            });
-            combine(simd, wider, gain, plane, |band, gain| {
-                let scaled = (i32::from(band as i16).wrapping_mul(i32::from(gain as i16)) >> 16) as i16;
-                scaled.clamp(-128, 127) as u8 ^ 128
-            });
-            emit(plane);
-        }
+    /// Only the gradient's directions change.
+    pub fn channel(self, channel: usize) -> usize {
+        let direction = if self.mirrored { 12 - channel / 2 % 8 } else { channel / 2 };
+        if channel < 16 { (direction + 2 * self.quarter_turns) % 8 * 2 + channel % 2 } else { channel }
     }
 }
 
 impl Default for Channels {
     fn default() -> Self {
-        let (plane, padded) = ([0; AREA], [0; PADDED]);
-        let work = Work {
-            corners: [[0; PADDED]; 4],
-            directions: [plane; 8],
-            mean: plane,
-            strength: plane,
-            gain: plane,
-            wide: plane,
-            wider: plane,
-            padded,
-            plane: [0; AREA],
-            padded_plane: [0; PADDED],
-        };
         // The blank channel keeps this value, which is low enough to leave room above for most cells.
-        Self { entries: vec![[-64i8 as u8; 4]; Self::BYTES / 4], work: Box::new(work) }
+        Self { entries: vec![[-64i8 as u8; 4]; Self::BYTES / 4], features: Features::new() }
     }
 }
 
-/// Kept between patches, to spare the allocator.
-#[repr(C, align(64))]
-struct Work {
-    /// The top-left, top-right, bottom-left and bottom-right pixel of each cell.
-    corners: [[i16; PADDED]; 4],
-    directions: [[u16; AREA]; 8],
-    mean: [u16; AREA],
-    strength: [u16; AREA],
-    gain: [u16; AREA],
-    wide: [u16; AREA],
-    wider: [u16; AREA],
-    padded: [u16; PADDED],
-    plane: [u8; AREA],
-    padded_plane: [u8; PADDED],
-}
-
-/// Sums, over each cell's four pixels, the value and the gradient's share in each of eight directions.
-fn gradients(
-    simd: Simd,
-    patch: &Patch,
-    corners: &mut [[i16; PADDED]; 4],
-    directions: &mut [[u16; AREA]; 8],
-    mean: &mut [u16; AREA],
-    strength: &mut [u16; AREA],
-) {
-    simd.run(
-        #[inline(always)]
-        || {
-            for (y, pixels) in patch.rows.iter().enumerate() {
-                let (mut even, mut odd) = ([0; SIDE], [0; SIDE]);
-                for x in 0..SIDE {
-                    (even[x], odd[x]) = (pixels[2 * x] as i16, pixels[2 * x + 1] as i16);
-                }
-                *row_mut(&mut corners[y % 2 * 2], (y / 2 + 1) * SIDE) = even;
-                *row_mut(&mut corners[y % 2 * 2 + 1], (y / 2 + 1) * SIDE) = odd;
-            }
-            for corner in corners.iter_mut() {
-                corner.copy_within(SIDE..2 * SIDE, 0);
-                corner.copy_within(AREA..AREA + SIDE, AREA + SIDE);
-            }
-            let (mut dx, mut dy) = ([[0; BLOCK]; 4], [[0; BLOCK]; 4]);
-            for start in (0..AREA).step_by(BLOCK) {
-                let block = |corner: usize, at: usize| &corners[corner][at..at + BLOCK];
-                for corner in 0..4 {
-                    let (left, up) = (start + SIDE - 1 + corner % 2, start + SIDE * (corner / 2));
-                    subtract(block(corner ^ 1, left + 1), block(corner ^ 1, left), &mut dx[corner]);
-                    subtract(block(corner ^ 2, up + SIDE), block(corner ^ 2, up), &mut dy[corner]);
-                    // At a row's end, the neighbour belongs to another row.
-                    dx[corner].iter_mut().skip(corner % 2 * (SIDE - 1)).step_by(SIDE).for_each(|dx| *dx = 0);
-                }
-                // Each gradient is split between the two compass directions next to it.
-                let [e, se, s, sw, w, nw, n, ne] = directions.each_mut().map(|plane| &mut plane[start..start + BLOCK]);
-                let straight = |ahead: i16, aside: i16| ahead.wrapping_sub(aside.wrapping_abs());
-                let diagonal = |a: i16, b: i16| a.min(b).wrapping_add(a.min(b) >> 1);
-                sum_shares(&dx, &dy, e, straight);
-                sum_shares(&dy, &dx, s, straight);
-                sum_shares(&dx, &dy, w, |x, y| straight(x.wrapping_neg(), y));
-                sum_shares(&dy, &dx, n, |y, x| straight(y.wrapping_neg(), x));
-                sum_shares(&dx, &dy, se, diagonal);
-                sum_shares(&dx, &dy, sw, |x, y| diagonal(x.wrapping_neg(), y));
-                sum_shares(&dx, &dy, ne, |x, y| diagonal(x, y.wrapping_neg()));
-                sum_shares(&dx, &dy, nw, |x, y| diagonal(x.wrapping_neg(), y.wrapping_neg()));
-            }
-            for i in 0..AREA {
-                mean[i] = corners.iter().fold(0, |sum: u16, corner| sum.wrapping_add(corner[i + SIDE] as u16));
-            }
-            for i in 0..AREA {
-                strength[i] = directions.iter().fold(0, |sum: u16, direction| sum.wrapping_add(direction[i]));
-            }
-        },
-    );
-}
-
-#[inline(always)]
-fn subtract(a: &[i16], b: &[i16], out: &mut [i16; BLOCK]) {
-    for i in 0..BLOCK {
-        out[i] = a[i].wrapping_sub(b[i]);
-    }
-}
-
-#[inline(always)]
-fn sum_shares(a: &[[i16; BLOCK]; 4], b: &[[i16; BLOCK]; 4], out: &mut [u16], share: impl Fn(i16, i16) -> i16) {
-    for i in 0..BLOCK {
-        let part = |corner: usize| share(a[corner][i], b[corner][i]).max(0) as u16;
-        out[i] = part(0).wrapping_add(part(1)).wrapping_add(part(2)).wrapping_add(part(3));
-    }
-}
-
-/// Divides by the local gradient strength, then takes something like a square root, made of three lines.
-#[inline(always)]
-fn compress(value: u16, gain: u16) -> u8 {
-    let ratio = ((u32::from(value.min(4095) << 4).wrapping_mul(u32::from(gain)) >> 16) as u16).min(1023);
-    (ratio << 2).min(ratio.wrapping_add(ratio >> 1).wrapping_add(30)).min((ratio >> 1).wrapping_add(100)).min(255) as u8
-}
-
-#[inline(always)]
-fn combine<T>(simd: Simd, a: &[u16; AREA], b: &[u16; AREA], out: &mut [T; AREA], rule: impl Fn(u16, u16) -> T) {
-    simd.run(
-        #[inline(always)]
-        move || {
-            for i in 0..AREA {
-                out[i] = rule(a[i], b[i]);
-            }
-        },
-    );
-}
-
-/// Weights 1, 2, 1 at `REACH` cells apart, down and then across.
-fn blur<T: Average, const REACH: usize>(simd: Simd, plane: &mut [T; AREA], padded: &mut [T; PADDED]) {
-    simd.run(
-        #[inline(always)]
-        || {
-            for y in 0..SIDE {
-                let (up, down) = (y.saturating_sub(REACH), (y + REACH).min(SIDE - 1));
-                let (up, centre, down) = (*row(plane, up * SIDE), *row(plane, y * SIDE), *row(plane, down * SIDE));
-                let out = row_mut(padded, (y + 1) * SIDE);
-                for x in 0..SIDE {
-                    out[x] = up[x].average(down[x]).average(centre[x]);
-                }
-            }
-            for y in 0..SIDE {
-                let at = (y + 1) * SIDE;
-                let (left, centre, right) = (row(padded, at - REACH), row(padded, at), row(padded, at + REACH));
-                let out = row_mut(plane, y * SIDE);
-                for x in 0..SIDE {
-                    out[x] = left[x].average(right[x]).average(centre[x]);
-                }
-                // Near the ends, one neighbour belongs to another row. A test in the loop would stop it being vector code.
-                for x in 0..REACH {
-                    out[x] = centre[x].average(right[x]).average(centre[x]);
-                }
-                for x in SIDE - REACH..SIDE {
-                    out[x] = centre[x].average(left[x]).average(centre[x]);
-                }
-            }
-        },
-    );
-}
-
-fn interleave(simd: Simd, plane: &[u8; AREA], out: &mut [[u8; 4]]) {
+fn interleave(simd: Simd, plane: &[u8; SIDE * SIDE], out: &mut [[u8; 4]]) {
     simd.run(
         #[inline(always)]
         || {
@@ -309,58 +118,35 @@ fn interleave(simd: Simd, plane: &[u8; AREA], out: &mut [[u8; 4]]) {
     );
 }
 
-#[inline(always)]
-fn row<T>(values: &[T], start: usize) -> &[T; SIDE] {
-    values[start..].first_chunk().expect("the row is inside the plane")
-}
-
-#[inline(always)]
-fn row_mut<T>(values: &mut [T], start: usize) -> &mut [T; SIDE] {
-    values[start..].first_chunk_mut().expect("the row is inside the plane")
-}
-
-/// The mean, rounded up, which processors do in one instruction.
-trait Average: Copy {
-    fn average(self, other: Self) -> Self;
-}
-
-impl Average for u8 {
-    #[inline(always)]
-    fn average(self, other: Self) -> Self {
-        (u16::from(self).wrapping_add(u16::from(other)).wrapping_add(1) >> 1) as u8
-    }
-}
-
-impl Average for u16 {
-    #[inline(always)]
-    fn average(self, other: Self) -> Self {
-        (u32::from(self).wrapping_add(u32::from(other)).wrapping_add(1) >> 1) as u16
-    }
-}
-
 #[cfg(test)]
 pub(crate) mod tests {
     use super::*;
-    use crate::geometry::{Affine, Point};
+    use crate::geometry::Point;
     use crate::imaging::{Grey, Placement, Pyramid};
 
-    pub fn of_noise(simd: Simd, seed: u64) -> Channels {
+    pub fn noisy_patch(simd: Simd, seed: u64) -> Patch {
         let mut random = fastrand::Rng::with_seed(seed);
         let contrast = random.u8(1..);
         let image = Grey::from_fn(90, 70, |_, _| random.u8(..=contrast));
         let to_film = Affine::similarity(0.5 + random.f64() * 3.0, random.f64() * 7.0);
         let placement = Placement::new(to_film.taking(Point::default(), Point::new(40.0, 30.0)), random.bool());
-        let (mut patch, mut channels) = (Patch::default(), Channels::default());
+        let mut patch = Patch::default();
         patch.cut(simd, &Pyramid::new(&image), &placement);
-        channels.compute(simd, &patch);
+        patch
+    }
+
+    pub fn of_noise(simd: Simd, seed: u64) -> Channels {
+        let mut channels = Channels::default();
+        channels.compute(simd, &noisy_patch(simd, seed));
         channels
     }
 
     #[test]
     fn every_vector_level_gives_the_same_channels() {
+        let levels = Simd::announced("the channels");
         for seed in 0..20 {
             let plain = of_noise(Simd::PLAIN, seed);
-            assert!(Simd::available().all(|simd| of_noise(simd, seed).bytes() == plain.bytes()), "seed {seed}");
+            assert!(levels.iter().all(|&simd| of_noise(simd, seed).bytes() == plain.bytes()), "seed {seed}");
         }
     }
 
@@ -370,9 +156,6 @@ pub(crate) mod tests {
         *patch.rows = std::array::from_fn(|y| std::array::from_fn(|x| ((x / 2 + y / 2 * 3) * 16) as u16));
         channels.compute(Simd::best(), &patch);
         let intensity = 17;
-        for y in 0..SIDE {
-            assert_eq!(channels.row(intensity, y), std::array::from_fn(|x| ((x + y * 3) ^ 128) as i8));
-        }
         for (left, top) in [(0, 0), (5, 17), (48, 48)] {
             for cell in 0..256 {
                 let (run, byte) = Channels::lane(cell);

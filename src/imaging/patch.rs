@@ -1,5 +1,5 @@
 use super::Pyramid;
-use super::warp::{RUN, sample_run};
+use super::sample::{RUN, sample_run};
 use crate::geometry::{Affine, Point};
 use crate::simd::Simd;
 
@@ -27,6 +27,7 @@ impl Placement {
         Self { to_film, bend: Default::default(), blur: 1.0, negative }
     }
 
+    #[inline]
     pub fn apply(&self, p: Point) -> Point {
         self.to_film.apply(p + self.bend[0] * (p.x * p.x) + self.bend[1] * (p.x * p.y) + self.bend[2] * (p.y * p.y))
     }
@@ -41,10 +42,12 @@ impl Patch {
         let (level, to_level) = film.level_for(placement.to_film.scale() / 2.0 * placement.blur);
         let placement = Placement { to_film: placement.to_film.then(&to_level), ..*placement };
         let coordinate = |pixel: usize| (pixel as f64 + 0.5 - Self::CELLS as f64) / 2.0;
+        // A pixel is half a cell wide.
+        let curvature = placement.to_film.apply_to_vector(placement.bend[0]) / 4.0;
         for (y, row) in self.rows.iter_mut().enumerate() {
-            let [a, b, c] = [0, 1, 2].map(|x| placement.apply(Point::new(coordinate(x), coordinate(y))));
-            let curvature = (a + c) / 2.0 - b;
-            sample_run(simd, level, [a, b - a - curvature, curvature], row);
+            let first = placement.apply(Point::new(coordinate(0), coordinate(y)));
+            let second = placement.apply(Point::new(coordinate(1), coordinate(y)));
+            sample_run(simd, level, [first, second - first - curvature, curvature], row);
         }
         if placement.negative {
             self.rows.as_flattened_mut().iter_mut().for_each(|value| *value = Self::WHITE.wrapping_sub(*value));

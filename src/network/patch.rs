@@ -11,7 +11,7 @@ use super::layer::{Grid, Layer, VALUE_BITS};
 use super::learn::{Pass, Stack};
 use super::run::{Cached, Program, Values, Weights};
 use crate::forest::CELLS;
-use crate::imaging::{Channels, Patch};
+use crate::imaging::{Features, Patch};
 use crate::simd::Simd;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,14 +22,14 @@ pub struct PatchNetwork {
 }
 
 thread_local! {
-    static SCRATCH: RefCell<(Vec<[i16; Patch::CELLS]>, Values)> = RefCell::default();
+    static SCRATCH: RefCell<(Input, Values)> = RefCell::default();
 }
 
 impl PatchNetwork {
     /// The logit of each cell of the patch's middle window, row by row.
-    pub fn score(&self, simd: Simd, channels: &Channels, landmark: usize) -> [f32; CELLS] {
+    pub fn score(&self, simd: Simd, patch: &Patch, landmark: usize) -> [f32; CELLS] {
         let program = self.program.0.get_or_init(|| Program::new(layers(2), &*self.weights));
-        SCRATCH.with_borrow_mut(|(rows, values)| program.score(simd, landmark, input(simd, channels, rows), values))
+        SCRATCH.with_borrow_mut(|(input, values)| program.score(simd, landmark, input.of(simd, patch), values))
     }
 
     /// Whether a network that was read from a file can be run.
@@ -52,13 +52,14 @@ impl PatchLearner {
     pub fn add(
         &self,
         pass: &mut Pass,
-        channels: &Channels,
+        patch: &Patch,
         landmark: usize,
         loss: impl FnOnce(&[f32; CELLS]) -> [f32; CELLS],
     ) {
         let unit = 1.0 / (1 << VALUE_BITS) as f32;
-        let input: Vec<_> =
-            input(Simd::best(), channels, &mut Vec::new()).iter().map(|&value| f32::from(value) * unit).collect();
+        let input: Vec<_> = SCRATCH.with_borrow_mut(|(input, _)| {
+            input.of(Simd::best(), patch).iter().map(|&value| f32::from(value) * unit).collect()
+        });
         self.stack.forward(pass, landmark, &input);
         pass.judge(loss);
         self.stack.backward(pass, landmark, &input, None);
@@ -121,30 +122,44 @@ const READ: [(usize, i16, i16); 14] = [
 ];
 
 /// The first layer's values: by row, then channel, then column. A place is 2 x 2 cells.
-fn input<'a>(simd: Simd, channels: &Channels, rows: &'a mut Vec<[i16; Patch::CELLS]>) -> &'a [i16] {
-    rows.resize(Patch::CELLS * READ.len(), [0; Patch::CELLS]);
-    simd.run(
-        #[inline(always)]
-        || {
-            for (index, (channel, centre, spread)) in READ.into_iter().enumerate() {
-                let factor = (1 << VALUE_BITS) / spread;
-                for y in 0..Patch::CELLS {
-                    let row = &mut rows[y * READ.len() + index];
-                    for (value, cell) in row.iter_mut().zip(channels.row(channel, y)) {
-                        *value = i16::from(cell).wrapping_sub(centre).wrapping_mul(factor);
+struct Input {
+    features: Box<Features>,
+    rows: Vec<[i16; Patch::CELLS]>,
+}
+
+impl Default for Input {
+    fn default() -> Self {
+        Self { features: Features::new(), rows: vec![[0; Patch::CELLS]; Patch::CELLS * READ.len()] }
+    }
+}
+
+impl Input {
+    fn of(&mut self, simd: Simd, patch: &Patch) -> &[i16] {
+        self.features.compute(simd, patch, false, &mut |channel, cells| {
+            let Some(index) = READ.iter().position(|read| read.0 == channel) else { return };
+            let (_, centre, spread) = READ[index];
+            let factor = (1 << VALUE_BITS) / spread;
+            let rows = &mut self.rows[index..];
+            simd.run(
+                #[inline(always)]
+                move || {
+                    for (y, &cells) in cells.as_chunks::<{ Patch::CELLS }>().0.iter().enumerate() {
+                        for (value, cell) in rows[y * READ.len()].iter_mut().zip(cells) {
+                            *value = i16::from(cell).wrapping_sub(centre + 128).wrapping_mul(factor);
+                        }
                     }
-                }
-            }
-        },
-    );
-    rows.as_flattened()
+                },
+            );
+        });
+        self.rows.as_flattened()
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::forest::softmax;
-    use crate::imaging::channels::tests::of_noise;
+    use crate::imaging::channels::tests::noisy_patch;
 
     #[test]
     fn the_first_layer_reads_each_value_once_and_the_last_covers_the_window() {
@@ -152,32 +167,20 @@ mod tests {
         let first = &layers[0];
         let mut read: Vec<_> = first.places.iter().flat_map(|at| first.taps.iter().map(move |tap| at + tap)).collect();
         read.sort_unstable();
-        assert!(read.into_iter().eq(0..input(Simd::best(), &Channels::default(), &mut Vec::new()).len() as u32));
+        assert!(read.into_iter().eq(0..Input::default().of(Simd::best(), &Patch::default()).len() as u32));
         assert_eq!(layers[KERNELS.len() - 1].grid, Grid::SCORES);
-    }
-
-    #[test]
-    fn the_sharp_channels_are_all_that_is_read() {
-        let (mut patch, mut random) = (Patch::default(), fastrand::Rng::with_seed(1));
-        patch.rows.as_flattened_mut().fill_with(|| random.u16(..Patch::WHITE));
-        let [all, sharp] = [Channels::compute, Channels::compute_sharp].map(|compute| {
-            let mut channels = Channels::default();
-            compute(&mut channels, Simd::best(), &patch);
-            input(Simd::best(), &channels, &mut Vec::new()).to_vec()
-        });
-        assert!(all == sharp);
     }
 
     #[test]
     fn the_integer_network_scores_what_was_learned() {
         const TRUE_CELL: usize = 5 * 16 + 9;
-        let channels = of_noise(Simd::best(), 2);
+        let patch = noisy_patch(Simd::best(), 2);
         let mut learner = PatchLearner::new(2, &mut Rng::with_seed(1));
         let mut pass = learner.stack.pass();
         let mut learned = [0.0; CELLS];
         for step in 0..=12 {
             pass.clear();
-            learner.add(&mut pass, &channels, 1, |logits| {
+            learner.add(&mut pass, &patch, 1, |logits| {
                 learned = softmax(logits, None);
                 std::array::from_fn(|cell| learned[cell] - f32::from(cell == TRUE_CELL))
             });
@@ -186,11 +189,9 @@ mod tests {
         learner.stack.average(1.0);
         let network = learner.network();
         assert!(learned[TRUE_CELL] > 0.5 && network.is_sound(2) && !network.is_sound(3));
-        let logits = network.score(Simd::PLAIN, &channels, 1);
+        let logits = network.score(Simd::PLAIN, &patch, 1);
         assert!(softmax(&logits, None).iter().zip(learned).all(|(share, learned)| (share - learned).abs() < 0.03));
-        assert!(
-            Simd::announced("the patch network").into_iter().all(|simd| network.score(simd, &channels, 1) == logits)
-        );
-        assert_eq!(network.score(Simd::best(), &channels, 0), [0.0; CELLS]);
+        assert!(Simd::announced("the patch network").into_iter().all(|simd| network.score(simd, &patch, 1) == logits));
+        assert_eq!(network.score(Simd::best(), &patch, 0), [0.0; CELLS]);
     }
 }

@@ -85,7 +85,7 @@ fn run(simd: Simd, steps: &[Step], landmark: usize, input: &[i16], values: &mut 
 }
 
 #[inline(always)]
-pub fn rectified(sum: i32, skip: i16) -> i16 {
+fn rectified(sum: i32, skip: i16) -> i16 {
     ((sum >> WEIGHT_BITS).wrapping_add(skip.into()).clamp(i16::MIN.into(), i16::MAX.into()) as i16).max(0)
 }
 

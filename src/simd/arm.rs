@@ -58,8 +58,8 @@ impl Bytes for uint8x16_t {
     }
 
     #[inline(always)]
-    unsafe fn splat_groups(value: impl Fn(usize) -> u16) -> Self {
-        Self::splat16(value(0))
+    unsafe fn splat_groups(values: *const u16) -> Self {
+        Self::splat16(*values)
     }
 
     #[inline(always)]
@@ -92,6 +92,16 @@ impl Bytes for uint8x16_t {
         vreinterpretq_u8_u16(vshrq_n_u16::<BITS>(vreinterpretq_u16_u8(self)))
     }
 
+    #[inline(always)]
+    unsafe fn shift_right32<const BITS: i32>(self) -> Self {
+        vreinterpretq_u8_s32(vshrq_n_s32::<BITS>(vreinterpretq_s32_u8(self)))
+    }
+
+    #[inline(always)]
+    unsafe fn narrow32(self, other: Self) -> Self {
+        vreinterpretq_u8_s16(vqmovn_high_s32(vqmovn_s32(vreinterpretq_s32_u8(self)), vreinterpretq_s32_u8(other)))
+    }
+
     of_two! {
         shuffle => vqtbl1q_u8;
         and => vandq_u8;
@@ -103,5 +113,9 @@ impl Bytes for uint8x16_t {
         sub16 => vsubq_u16;
         mul16 => vmulq_u16;
         equal16 => vceqq_u16;
+        saturating_add16 => vqaddq_s16;
+        max16 => vmaxq_s16;
+        add32 => vaddq_s32;
+        sub32 => vsubq_s32;
     }
 }

@@ -7,9 +7,12 @@ mod vector;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 #[cfg(target_arch = "aarch64")]
 pub use self::arm::Vector128;
-pub use self::vector::{Bytes, Vector};
+pub use self::vector::{Bytes, Kernel, Vector};
 #[cfg(target_arch = "x86_64")]
 pub use self::x86::{Vector128, Vector256, Vector512};
 
@@ -30,11 +33,20 @@ pub enum Level {
     Avx512,
 }
 
+static PREFERRED: AtomicUsize = AtomicUsize::new(usize::MAX);
+
 impl Simd {
     pub const PLAIN: Self = Self(Level::Plain);
 
+    /// The fastest, unless another was [preferred](Self::prefer).
     pub fn best() -> Self {
-        Self::available().last().unwrap_or(Self::PLAIN)
+        static LEVELS: LazyLock<Vec<Simd>> = LazyLock::new(|| Simd::available().collect());
+        LEVELS[PREFERRED.load(Ordering::Relaxed).min(LEVELS.len() - 1)]
+    }
+
+    /// Makes the whole process run at this level, so that a benchmark can time it.
+    pub fn prefer(self) {
+        PREFERRED.store(Self::available().take_while(|&other| other != self).count(), Ordering::Relaxed);
     }
 
     /// From slowest to fastest.
@@ -65,6 +77,29 @@ impl Simd {
 
     pub fn level(self) -> Level {
         self.0
+    }
+
+    /// Runs a kernel on this level's vectors, of at most 256 bits. The plain level has none.
+    #[inline(always)]
+    pub fn run_kernel<K: Kernel>(self, kernel: K) -> Option<K::Output> {
+        // SAFETY: `available` saw these features.
+        unsafe {
+            match self.0 {
+                Level::Plain => None,
+                #[cfg(target_arch = "aarch64")]
+                Level::Portable => Some(kernel.run::<Vector128>()),
+                #[cfg(target_arch = "x86_64")]
+                Level::Portable => Some(with_sse41(
+                    #[inline(always)]
+                    || kernel.run::<Vector128>(),
+                )),
+                #[cfg(target_arch = "x86_64")]
+                Level::Avx2 | Level::Avx512 => Some(with_avx2(
+                    #[inline(always)]
+                    || kernel.run::<Vector256>(),
+                )),
+            }
+        }
     }
 
     /// Runs plain Rust compiled for this level. The closure, and all that it calls, must be `#[inline(always)]`.

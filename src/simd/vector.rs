@@ -1,5 +1,16 @@
 //! The few vector instructions that the compiler doesn't find by itself, so that each kernel is written once.
 
+/// Work that is written for vectors of any width. It has a plain twin, to which a test holds it.
+pub trait Kernel {
+    type Output;
+
+    /// It must be `#[inline(always)]`, and so must all that it calls.
+    ///
+    /// # Safety
+    /// The processor must have the vector's instructions.
+    unsafe fn run<V: Bytes>(self) -> Self::Output;
+}
+
 /// A register that the networks' sums are kept in: four-byte lanes, of floats or of integers.
 ///
 /// # Safety
@@ -28,8 +39,8 @@ pub trait Bytes: Vector {
 
     /// Each group from its own address, where 16 bytes must be readable.
     unsafe fn load_groups(address: impl Fn(usize) -> *const u8) -> Self;
-    /// Each group filled with its own 16-bit value.
-    unsafe fn splat_groups(value: impl Fn(usize) -> u16) -> Self;
+    /// Each group filled with its own of these values, of which the first `GROUPS` must be readable.
+    unsafe fn splat_groups(values: *const u16) -> Self;
     /// Every group filled with the same bytes.
     unsafe fn repeat(bytes: &[u8; 16]) -> Self;
     unsafe fn splat8(value: i8) -> Self;
@@ -55,4 +66,15 @@ pub trait Bytes: Vector {
     unsafe fn equal16(self, other: Self) -> Self;
     unsafe fn shift_left16<const BITS: i32>(self) -> Self;
     unsafe fn shift_right16<const BITS: i32>(self) -> Self;
+    /// Of signed values.
+    unsafe fn saturating_add16(self, other: Self) -> Self;
+    /// Of signed values.
+    unsafe fn max16(self, other: Self) -> Self;
+
+    unsafe fn add32(self, other: Self) -> Self;
+    unsafe fn sub32(self, other: Self) -> Self;
+    /// Keeps the sign.
+    unsafe fn shift_right32<const BITS: i32>(self) -> Self;
+    /// The 32-bit values of `self` and then of `other`, each as the nearest `i16`.
+    unsafe fn narrow32(self, other: Self) -> Self;
 }

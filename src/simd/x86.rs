@@ -73,7 +73,7 @@ macro_rules! of_two {
 }
 
 macro_rules! others {
-    ($blend:ident, $left:ident, $right:ident) => {
+    ($blend:ident, $left:ident, $right:ident, $right32:ident) => {
         #[inline(always)]
         unsafe fn blend(self, other: Self, mask: Self) -> Self {
             $blend(self, other, mask)
@@ -88,13 +88,18 @@ macro_rules! others {
         unsafe fn shift_right16<const BITS: i32>(self) -> Self {
             $right::<BITS>(self)
         }
+
+        #[inline(always)]
+        unsafe fn shift_right32<const BITS: i32>(self) -> Self {
+            $right32::<BITS>(self)
+        }
     };
 }
 
 impl Bytes for __m128i {
     instructions! {
         load_groups(address: impl Fn(usize) -> *const u8) => _mm_loadu_si128(address(0).cast());
-        splat_groups(value: impl Fn(usize) -> u16) => Self::splat16(value(0));
+        splat_groups(values: *const u16) => Self::splat16(*values);
         repeat(bytes: &[u8; 16]) => _mm_loadu_si128(bytes.as_ptr().cast());
         splat8(value: i8) => _mm_set1_epi8(value);
         splat16(value: u16) => _mm_set1_epi16(value as i16);
@@ -110,15 +115,20 @@ impl Bytes for __m128i {
         sub16 => _mm_sub_epi16;
         mul16 => _mm_mullo_epi16;
         equal16 => _mm_cmpeq_epi16;
+        saturating_add16 => _mm_adds_epi16;
+        max16 => _mm_max_epi16;
+        add32 => _mm_add_epi32;
+        sub32 => _mm_sub_epi32;
+        narrow32 => _mm_packs_epi32;
     }
-    others!(_mm_blendv_epi8, _mm_slli_epi16, _mm_srli_epi16);
+    others!(_mm_blendv_epi8, _mm_slli_epi16, _mm_srli_epi16, _mm_srai_epi32);
 }
 
 impl Bytes for __m256i {
     instructions! {
         load_groups(address: impl Fn(usize) -> *const u8) => _mm256_loadu2_m128i(address(1).cast(), address(0).cast());
-        splat_groups(value: impl Fn(usize) -> u16) =>
-            _mm256_setr_m128i(__m128i::splat16(value(0)), __m128i::splat16(value(1)));
+        splat_groups(values: *const u16) => Self::splat32(values.cast::<u32>().read_unaligned())
+            .shuffle(_mm256_setr_m128i(__m128i::splat16(0x0100), __m128i::splat16(0x0302)));
         repeat(bytes: &[u8; 16]) => _mm256_broadcastsi128_si256(__m128i::repeat(bytes));
         splat8(value: i8) => _mm256_set1_epi8(value);
         splat16(value: u16) => _mm256_set1_epi16(value as i16);
@@ -134,6 +144,16 @@ impl Bytes for __m256i {
         sub16 => _mm256_sub_epi16;
         mul16 => _mm256_mullo_epi16;
         equal16 => _mm256_cmpeq_epi16;
+        saturating_add16 => _mm256_adds_epi16;
+        max16 => _mm256_max_epi16;
+        add32 => _mm256_add_epi32;
+        sub32 => _mm256_sub_epi32;
     }
-    others!(_mm256_blendv_epi8, _mm256_slli_epi16, _mm256_srli_epi16);
+    others!(_mm256_blendv_epi8, _mm256_slli_epi16, _mm256_srli_epi16, _mm256_srai_epi32);
+
+    #[inline(always)]
+    unsafe fn narrow32(self, other: Self) -> Self {
+        // The instruction packs each group apart, so the middle quarters change places.
+        _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi32(self, other))
+    }
 }

@@ -10,6 +10,7 @@ use super::sample::{Sampler, bell};
 use super::{Example, Plan, Settings, StagePlan};
 use crate::detect::{Detector, Finder, Stage};
 use crate::forest::{CELLS, Forest, Round, softmax};
+use crate::imaging::Channels;
 use crate::shape::Shape;
 use crate::simd::Simd;
 
@@ -74,7 +75,9 @@ impl Grower<'_> {
         }
         let of_fold = |fold| traced.iter().filter(|(example, _)| example.fold == fold).copied().collect();
         let by_fold: Vec<Vec<_>> = (0..self.folds).map(of_fold).collect();
-        let (mut sampler, simd) = (Sampler::default(), Simd::best());
+        let mut sampler = Sampler::default();
+        let mut channels = Channels::default();
+        let simd = Simd::best();
         for grown in (0..stage.trees).step_by(self.plan.trees_per_round) {
             let round = |_| Round::new(self.plan.boosting, window, stage.reach, stage.patches, &mut random);
             let mut rounds: Vec<_> = (0..self.folds).map(round).collect();
@@ -83,11 +86,13 @@ impl Grower<'_> {
                 // A partner from another fold would leak into that fold's forest.
                 let cell = sampler.cut(&stage.views, window, film, &by_fold[example.fold], &mut random);
                 let wanted = cell.map_or([0.0; CELLS], |cell| bell(cell, stage.views.sigma_mm / stage.views.cell_mm));
-                let channels = &sampler.channels;
+                channels.compute(simd, &sampler.patch);
                 for fold in (0..self.folds).filter(|&fold| fold != example.fold || self.folds == 1) {
-                    let shares =
-                        softmax(&finder.forests[fold].score(simd, channels), (stage.views.absent > 0.0).then_some(0.0));
-                    rounds[fold].add(channels, &wanted, &shares, &mut random);
+                    let shares = softmax(
+                        &finder.forests[fold].score(simd, &channels),
+                        (stage.views.absent > 0.0).then_some(0.0),
+                    );
+                    rounds[fold].add(&channels, &wanted, &shares, &mut random);
                 }
             }
             let trees = self.plan.trees_per_round.min(stage.trees - grown);

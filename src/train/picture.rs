@@ -80,22 +80,8 @@ fn cut(example: &Example, to_head: &Affine, bend: &Bend, [width, height]: [usize
     let blur = if random.f64() < 0.15 { 1.0 + random.f64() } else { 0.5 + random.f64() * 0.4 };
     let (level, to_level) = example.film.level_for(to_film.scale() * blur);
     let to_level = to_film.then(&to_level);
-    let last = Point::new(level.width() as f64 - 1.01, level.height() as f64 - 1.01);
-    Plane::warped_by(
-        width,
-        height,
-        |pixel| to_level.apply(bend.apply(pixel)),
-        |x, y| {
-            let (x, y) = (x.clamp(0.0, last.x as f32), y.clamp(0.0, last.y as f32));
-            let (left, top) = (x as u32, y as u32);
-            let row = |y: u32| {
-                let pair = &level.row(y as usize)[left as usize..][..2];
-                f32::from(pair[0]) + (f32::from(pair[1]) - f32::from(pair[0])) * (x - left as f32)
-            };
-            let above = row(top);
-            above + (row(top + 1) - above) * (y - top as f32)
-        },
-    )
+    let sample = |x: f32, y: f32| level.sample(Point::new(x.into(), y.into()));
+    Plane::warped_by(width, height, |pixel| to_level.apply(bend.apply(pixel)), sample)
 }
 
 /// Changes the sharpness, the tone curve, the contrast and the noise.

@@ -17,10 +17,9 @@ pub type Traced<'a> = (&'a Example, Point);
 
 #[derive(Default)]
 pub struct Sampler {
-    patch: Patch,
+    /// The latest one.
+    pub patch: Patch,
     other: Patch,
-    /// Those of the latest patch.
-    pub channels: Channels,
 }
 
 impl Sampler {
@@ -34,7 +33,8 @@ impl Sampler {
         peers: &[Traced],
         random: &mut Rng,
     ) -> Option<Point> {
-        let (Self { patch, other, channels }, simd) = (self, Simd::best());
+        let Self { patch, other } = self;
+        let simd = Simd::best();
         let mut coordinate = || (Channels::WINDOW - 1) as f64 / 2.0 + (2.0 * random.f64() - 1.0) * JITTER;
         let cell = Point::new(coordinate(), coordinate());
         let at = Finder::to_patch(window).apply(cell);
@@ -50,7 +50,6 @@ impl Sampler {
             augment::overlay(patch, other, random);
         }
         augment::restyle(patch, example, &placement, random);
-        channels.compute(simd, patch);
         (!absent).then_some(cell)
     }
 }

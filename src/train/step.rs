@@ -127,7 +127,7 @@ impl Trainer for PatchTrainer<'_> {
                 let Some(&film) = random.choice(&traced) else { continue };
                 let cell = sampler.cut(&plan.views, Finder::MIDDLE, film, &traced, &mut random);
                 let cell = cell.expect("the network's plan has no absent points");
-                learner.add(pass, &sampler.channels, landmark, |logits| slopes(logits, cell, sigma, plan.pull));
+                learner.add(pass, &sampler.patch, landmark, |logits| slopes(logits, cell, sigma, plan.pull));
             }
         });
         learner.stack.step(&Vec::from_iter(passes.iter().map(|(pass, _)| pass)), plan.rate * rate, plan.decay);

@@ -5,6 +5,7 @@
 //! each of our decoders to another program's.
 
 mod bits;
+mod block;
 mod huffman;
 pub mod jpeg_ls;
 pub mod lossless;

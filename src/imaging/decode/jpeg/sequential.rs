@@ -1,15 +1,8 @@
 //! The usual lossy JPEG, with one scan (T.81 annex F), decoded at its full size or straight to a halving of it.
-//!
-//! A block's pixels are the sum of one pattern for each coefficient. A film's blocks have few coefficients, so each
-//! pattern is added while the next code is looked up, and no separate transform is needed. A pattern that is averaged
-//! over squares of pixels gives the reduced picture.
-
-use std::array::from_fn;
-use std::f64::consts::PI;
-use std::sync::LazyLock;
 
 use super::bits::Bits;
-use super::huffman::{Table, Tables};
+use super::block::{Codes, Patterns};
+use super::huffman::Tables;
 use super::markers::{HUFFMAN_TABLES, QUANTISATION_TABLES, RESTART_INTERVAL, after_restart};
 use super::{Frame, headers};
 use crate::imaging::Grey;
@@ -20,8 +13,8 @@ pub struct Scan {
     pub size: [usize; 2],
     /// The first component's blocks across and down in a unit. Each other component has one.
     blocks: [usize; 2],
-    /// For each component, the codes of a block's mean and those of its other coefficients.
-    codes: Vec<[Codes; 2]>,
+    /// For each component.
+    codes: Vec<Codes>,
     /// In the order in which the coefficients come.
     quantisers: [f32; 64],
     /// The units between restart markers.
@@ -62,9 +55,7 @@ impl Scan {
         if !scanned.iter().map(|part| part[0]).eq(components.iter().map(|part| part[0])) {
             return None;
         }
-        let codes = |&[_, names]: &[u8; 2]| {
-            Some([Codes::new(tables.get(names >> 4)?, true), Codes::new(tables.get(0x10 | names & 15)?, false)])
-        };
+        let codes = |&[_, names]: &[u8; 2]| Some(Codes::new(tables.get(names >> 4)?, tables.get(0x10 | names & 15)?));
         Some(Self {
             size: [frame.width, frame.height],
             blocks: blocks.map(usize::from),
@@ -146,11 +137,11 @@ impl Scan {
         for unit in 0..count {
             for y in 0..down {
                 for x in unit * across..(unit + 1) * across {
-                    blocks[y * stride + x] = read_block(&mut bits, &mut next, grey, &mut mean, patterns)?;
+                    blocks[y * stride + x] = grey.read_block(&mut bits, &mut next, &mut mean, patterns)?;
                 }
             }
             for codes in colours {
-                read_block(&mut bits, &mut next, codes, &mut 0.0, &Patterns([[]; 64]))?;
+                codes.read_block(&mut bits, &mut next, &mut 0.0, &Patterns::NONE)?;
             }
         }
         Some(Part { bits, mean })
@@ -169,39 +160,6 @@ impl Part {
     }
 }
 
-/// The sum of a block's patterns. Its mean is coded as a step from the last block's.
-#[inline(always)]
-fn read_block<const AREA: usize>(
-    bits: &mut Bits,
-    next: &mut u64,
-    [of_mean, of_rest]: &[Codes; 2],
-    mean: &mut f32,
-    patterns: &Patterns<AREA>,
-) -> Option<[f32; AREA]> {
-    let mut sums = [0.0; AREA];
-    *mean += f32::from(of_mean.read(bits, next)?.value);
-    add(&mut sums, &patterns.0[0], *mean);
-    let mut place = 0;
-    loop {
-        let coefficient = of_rest.read(bits, next)?;
-        place += usize::from(coefficient.advance);
-        if place >= 63 {
-            if coefficient.advance != Coefficient::END_OF_BLOCK {
-                add(&mut sums, patterns.0.get(place)?, coefficient.value.into());
-            }
-            return Some(sums);
-        }
-        add(&mut sums, &patterns.0[place], coefficient.value.into());
-    }
-}
-
-#[inline(always)]
-fn add<const AREA: usize>(sums: &mut [f32; AREA], pattern: &[f32; AREA], times: f32) {
-    for i in 0..AREA {
-        sums[i] += times * pattern[i];
-    }
-}
-
 fn to_shades(simd: Simd, sums: &[f32], shades: &mut [u8]) {
     // Adding 1.5 times 2^23 leaves the rounded value in the low bits. JPEG counts shades from the middle grey.
     const ROUNDER: f32 = 12_582_912.0;
@@ -216,33 +174,6 @@ fn to_shades(simd: Simd, sums: &[f32], shades: &mut [u8]) {
     );
 }
 
-/// What one step of each coefficient adds to a block's pixels, in the order in which the coefficients come.
-#[repr(align(64))]
-struct Patterns<const AREA: usize>([[f32; AREA]; 64]);
-
-impl<const AREA: usize> Patterns<AREA> {
-    fn new(side: usize, quantisers: &[f32; 64]) -> Self {
-        let merged = 8 / side;
-        let wave = |frequency: usize, pixel: usize| {
-            let cosine = |at: usize| ((2 * at + 1) as f64 * frequency as f64 * PI / 16.0).cos();
-            let scale = if frequency == 0 { 0.125f64.sqrt() } else { 0.5 };
-            (scale * (pixel * merged..(pixel + 1) * merged).map(cosine).sum::<f64>() / merged as f64) as f32
-        };
-        let waves: [Vec<f32>; 8] = from_fn(|frequency| (0..side).map(|pixel| wave(frequency, pixel)).collect());
-        Self(from_fn(|place| {
-            let [across, down] = ZIGZAG[place].map(|frequency| &waves[frequency]);
-            from_fn(|pixel| quantisers[place] * across[pixel % side] * down[pixel / side])
-        }))
-    }
-}
-
-/// Each coefficient's frequencies across and down (figure A.6).
-static ZIGZAG: LazyLock<[[usize; 2]; 64]> = LazyLock::new(|| {
-    let mut frequencies = from_fn(|index| [index % 8, index / 8]);
-    frequencies.sort_by_key(|&[x, y]| (x + y, if (x + y) % 2 == 0 { x } else { y }));
-    frequencies
-});
-
 /// Reads the tables of one segment, whose values have one byte or two (B.2.4.1).
 fn define_quantisers(mut segment: &[u8], tables: &mut [Option<[f32; 64]>; 4]) -> Option<()> {
     while let Some(&name) = segment.split_off_first() {
@@ -250,70 +181,7 @@ fn define_quantisers(mut segment: &[u8], tables: &mut [Option<[f32; 64]>; 4]) ->
         let values = segment.split_off(..64 * bytes)?;
         let value =
             |place: usize| values[place * bytes..][..bytes].iter().fold(0.0, |sum, &b| sum * 256.0 + f32::from(b));
-        *tables.get_mut(usize::from(name & 15))? = Some(from_fn(value));
+        *tables.get_mut(usize::from(name & 15))? = Some(std::array::from_fn(value));
     }
     Some(())
-}
-
-/// A Huffman table, with the commoner codes and their numbers worked out beforehand.
-struct Codes {
-    table: Table,
-    is_of_means: bool,
-    /// By the bits that start with it. A length of zero marks one that is too long to be here.
-    common: Box<[Coefficient; 1 << Self::COMMON_BITS]>,
-}
-
-#[derive(Clone, Copy, Default)]
-#[repr(align(4))]
-struct Coefficient {
-    value: i16,
-    /// The bits that it takes.
-    length: u8,
-    /// How many places it lies after the last one.
-    advance: u8,
-}
-
-impl Coefficient {
-    const END_OF_BLOCK: u8 = 64;
-}
-
-impl Codes {
-    const COMMON_BITS: u8 = 11;
-
-    fn new(table: &Table, is_of_means: bool) -> Self {
-        let common = Box::new([Coefficient::default(); _]);
-        let mut codes = Self { table: table.clone(), is_of_means, common };
-        for start in 0..codes.common.len() {
-            let found = codes.work_out((start as u64) << (64 - Self::COMMON_BITS));
-            codes.common[start] = found.filter(|found| found.length <= Self::COMMON_BITS).unwrap_or_default();
-        }
-        codes
-    }
-
-    #[inline(always)]
-    fn read(&self, bits: &mut Bits, next: &mut u64) -> Option<Coefficient> {
-        let mut found = self.common[(*next >> (64 - Self::COMMON_BITS)) as usize];
-        if found.length == 0 {
-            std::hint::cold_path();
-            found = self.work_out(*next)?;
-            bits.skip(found.length.into());
-            *next = bits.peek();
-            return Some(found);
-        }
-        *next = bits.pass(found.length % 16);
-        Some(found)
-    }
-
-    #[inline(always)]
-    fn work_out(&self, next: u64) -> Option<Coefficient> {
-        let code = self.table.code(next)?;
-        // The symbol's high half counts the zeros before the coefficient (F.1.2.2.1).
-        let advance = match (code.symbol >> 4, code.symbol & 15) {
-            (1.., _) if self.is_of_means => return None,
-            (0, 0) => Coefficient::END_OF_BLOCK,
-            (1..15, 0) => return None,
-            (zeros, _) => zeros + 1,
-        };
-        Some(Coefficient { value: code.number(next) as i16, length: code.length.get(), advance })
-    }
 }

@@ -53,15 +53,18 @@ fn aligned(view: View, pitch: f64) -> View {
     const SIDE: usize = 21;
     let step = 0.25 * pitch.min(2.0);
     let offset = |index: usize| (index as f64 - (SIDE / 2) as f64) * step;
-    let patch: [[f64; SIDE]; SIDE] = std::array::from_fn(|y| std::array::from_fn(|x| view.at(offset(x), offset(y))));
+    let mut patch = [[0.0; SIDE]; SIDE];
+    for (x, column) in patch.iter_mut().enumerate() {
+        view.add_column(Point::new(offset(x), offset(0)), step, column);
+    }
     let double = |v: Point| Point::new(v.x * v.x - v.y * v.y, 2.0 * v.x * v.y);
     let mut sum = Point::default();
-    for rows in patch.windows(3) {
-        for x in 1..SIDE - 1 {
+    for columns in patch.windows(3) {
+        for y in 1..SIDE - 1 {
             // Scharr's weights, which favour no direction.
-            let smooth = |change: [f64; 3]| 3.0 * (change[0] + change[2]) + 10.0 * change[1];
-            let across = smooth([0, 1, 2].map(|y| rows[y][x + 1] - rows[y][x - 1]));
-            let gradient = Point::new(across, smooth([x - 1, x, x + 1].map(|x| rows[2][x] - rows[0][x])));
+            let smooth = |change: [f32; 3]| f64::from(3.0 * (change[0] + change[2]) + 10.0 * change[1]);
+            let across = smooth([y - 1, y, y + 1].map(|y| columns[2][y] - columns[0][y]));
+            let gradient = Point::new(across, smooth([0, 1, 2].map(|x| columns[x][y + 1] - columns[x][y - 1])));
             sum = sum + double(double(gradient)) / (gradient.dot(gradient) + 1.0);
         }
     }
@@ -79,8 +82,9 @@ fn aimed(view: View, heights: [f64; 2], pitch: f64) -> View {
 fn middle_of_marks(view: &View, y: f64, pitch: f64) -> Point {
     let (mut moment, mut total) = (0.0, f64::MIN_POSITIVE);
     for x in (-4..=4).map(|column| f64::from(column) * 0.3) {
-        let line: [f64; 21] = std::array::from_fn(|row| view.at(x, y + (row as f64 - 10.0) * pitch / 4.0));
-        let ripple: f64 = line.windows(5).map(|five| (2.0 * five[2] - five[0] - five[4]).abs()).sum();
+        let mut line = [0.0; 21];
+        view.add_column(Point::new(x, y - 2.5 * pitch), pitch / 4.0, &mut line);
+        let ripple: f64 = line.windows(5).map(|five| f64::from((2.0 * five[2] - five[0] - five[4]).abs())).sum();
         (moment, total) = (moment + x * ripple.powi(3), total + ripple.powi(3));
     }
     Point::new(moment / total, y)
@@ -96,15 +100,15 @@ impl Profile {
     fn along(view: &View, pitch: f64, pitches_each_way: usize) -> Self {
         const PER_PITCH: usize = 8;
         let step = pitch / PER_PITCH as f64;
-        let half = (PER_PITCH * pitches_each_way) as i32;
+        let half = PER_PITCH * pitches_each_way;
         // Wide pitches take several rows a step, so as not to pass over thin marks.
         let rows = pitch.ceil() as i32;
-        let value = |index: i32| {
-            let heights =
-                (0..rows).map(|row| (f64::from(index) + (f64::from(row) + 0.5) / f64::from(rows) - 0.5) * step);
-            heights.map(|y| view.at(-0.2, y) + view.at(0.2, y)).sum::<f64>()
-        };
-        Self { values: (-half..=half).map(value).collect(), step }
+        let mut sums = vec![0.0; 2 * half + 1];
+        for row in 0..rows {
+            let top = ((f64::from(row) + 0.5) / f64::from(rows) - 0.5 - half as f64) * step;
+            [-0.2, 0.2].into_iter().for_each(|x| view.add_column(Point::new(x, top), step, &mut sums));
+        }
+        Self { values: sums.into_iter().map(f64::from).collect(), step }
     }
 
     /// `None` if the peak lies at an end of the possible range, and so beyond it.

@@ -21,8 +21,7 @@ impl<'a> View<'a> {
         let x = Point::new(y.y, -y.x) * square.determinant().signum();
         let (grey, to_level) = film.level_for(PIXEL_MM * head.scale());
         let to_pixels = Affine { x, y, ..square }.then(&Affine::scaling(1.0, 1.0 / aspect)).then(&to_level);
-        let usable = even && grey.width() > 1 && grey.height() > 1;
-        usable.then_some(Self { grey, to_pixels, pixel_widths_per_mm: square.scale() })
+        even.then_some(Self { grey, to_pixels, pixel_widths_per_mm: square.scale() })
     }
 
     pub fn moved_to(self, origin: Point) -> Self {
@@ -35,16 +34,12 @@ impl<'a> View<'a> {
 
     /// Interpolated; beyond the film, its edge goes on.
     pub fn at(&self, x: f64, y: f64) -> f64 {
-        let (width, height) = (self.grey.width(), self.grey.height());
-        let point = self.to_pixels.apply(Point::new(x, y));
-        let (x, y) = (point.x.clamp(0.0, width as f64 - 1.001), point.y.clamp(0.0, height as f64 - 1.001));
-        let (column, row) = (x as u32, y as u32);
-        let (right, down) = (x - f64::from(column), y - f64::from(row));
-        let along = |row: u32| {
-            let pair = &self.grey.pixels()[row as usize * width + column as usize..][..2];
-            f64::from(pair[0]) + right * (f64::from(pair[1]) - f64::from(pair[0]))
-        };
-        along(row) * (1.0 - down) + along(row + 1) * down
+        self.grey.sample(self.to_pixels.apply(Point::new(x, y))).into()
+    }
+
+    /// Adds to `sums` what is [`at`](Self::at) each step along y from `start`.
+    pub fn add_column(&self, start: Point, step: f64, sums: &mut [f32]) {
+        self.grey.add_samples(self.to_pixels.apply(start), self.to_pixels.y * step, sums);
     }
 
     /// The nearest pixels to points `step` apart from `start` along x, and 0 beyond the film.
