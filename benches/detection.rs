@@ -7,10 +7,10 @@ use std::io::Write;
 use std::path::Path;
 
 use sella::analysis::Analyses;
-use sella::imaging::{self, Pyramid};
+use sella::imaging;
 use sella::model::{Method, Model};
 use sella::simd::Simd;
-use sella::tracing::{DetectOptions, Patient, examine, measure};
+use sella::tracing::{DetectOptions, Patient, detect, examine, measure};
 use support::films::{self, PublicFilm};
 use support::server::{Form, Server};
 use support::{median, peer, sella, timed};
@@ -24,10 +24,18 @@ fn main() {
     row("The network, one thread", network);
     row("libjpeg-turbo decoding alone", peer("decode")["ms"].as_f64().unwrap());
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    // The fastest comes last, and stays.
     for simd in Simd::available() {
-        row(&format!("One thread, {:?}", simd.level()), one_thread.install(|| library(&model, &films, simd)));
+        simd.prefer();
+        row(&format!("One thread, {:?}", simd.level()), one_thread.install(|| library(&model, &films)));
     }
-    row("One film at a time, all cores", library(&model, &films, Simd::best()));
+    for machine in films::AARIZ_MACHINES {
+        let own = films::aariz(|_, other| other == machine);
+        row(&format!("One thread, Aariz's {machine}"), one_thread.install(|| library(&model, &own)));
+    }
+    row("One thread, Hamedan", one_thread.install(|| library(&model, &films::hamedan())));
+    row("One thread, refusing another radiograph", one_thread.install(|| refusal(&model)));
+    row("One film at a time, all cores", library(&model, &films));
     row("`sella detect --threads 1` on 150 films, each", command(path, &films, "1") / films.len() as f64);
     row("`sella detect --threads 2` on 150 films, each", command(path, &films, "2") / films.len() as f64);
     row(
@@ -49,13 +57,19 @@ fn read(film: &PublicFilm) -> Vec<u8> {
 }
 
 /// Reading, decoding, detecting, looking for a ruler, measuring and writing the JSON.
-fn library(model: &Model, films: &[PublicFilm], simd: Simd) -> f64 {
+fn library(model: &Model, films: &[PublicFilm]) -> f64 {
     let analyses = Analyses::load(None).unwrap();
     let work = |film: &PublicFilm| {
-        let (found, _) = examine(model, &imaging::decode(&read(film)).unwrap(), &options(film), simd).unwrap();
+        let (found, _) = examine(model, &imaging::decode(&read(film)).unwrap(), &options(film), Simd::best()).unwrap();
         serde_json::to_string(&measure(found, &analyses, &Patient::default())).unwrap()
     };
     median(films.iter().map(|film| timed(|| work(film)).1).collect())
+}
+
+fn refusal(model: &Model) -> f64 {
+    let files = sella::landmarks::image_files(&support::reference("data/not-lateral")).unwrap();
+    let refuse = |file| detect(model, &std::fs::read(file).unwrap(), &DetectOptions::default()).map(drop).unwrap_err();
+    median(files.iter().map(|file| timed(|| refuse(file)).1).collect())
 }
 
 fn command(model: &Path, films: &[PublicFilm], threads: &str) -> f64 {
@@ -88,14 +102,13 @@ fn stages(model: &Model, films: &[PublicFilm]) {
     let Method::Sella(detector, _) = &model.contents.method else { panic!("not a model of our own method") };
     let times = |film: &PublicFilm| {
         let (decoded, decoding) = timed(|| imaging::decode(&read(film)).unwrap());
-        let (pyramid, halving) = timed(|| Pyramid::new(&decoded.grey));
-        let scanner = sella::detect::Scanner { film: &pyramid, simd: Simd::best(), fold: None };
+        let scanner = sella::detect::Scanner { film: &decoded.pyramid, simd: Simd::best(), fold: None };
         let (layout, searching) = timed(|| detector.best_head(scanner, 1.0).unwrap());
-        [decoding, halving, searching, timed(|| detector.refine(scanner, &layout, 1.0)).1]
+        [decoding, searching, timed(|| detector.refine(scanner, &layout, 1.0)).1]
     };
     let times: Vec<_> = films.iter().map(times).collect();
     println!("\n| Stage, one thread | Median ms |\n|---|---|");
-    for (stage, name) in ["Reading and decoding", "Pyramid", "Finding the head", "Refining"].iter().enumerate() {
+    for (stage, name) in ["Reading and decoding", "Finding the head", "Refining"].iter().enumerate() {
         println!("| {name} | {:.2} |", median(times.iter().map(|film| film[stage]).collect()));
     }
 }

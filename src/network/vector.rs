@@ -10,7 +10,7 @@ use crate::simd::{Vector, Vector128};
 pub unsafe fn portable<T: Term>(product: Product<T>, sums: &mut [T::Sum]) {
     // SAFETY: the caller's promise.
     unsafe {
-        let done = tiles::<T, Vector128, 3, 4>(product, sums, 0);
+        let done = tiles::<T, Vector128, 2, 4>(product, sums, 0);
         tiles::<T, Vector128, 1, 4>(product, sums, done);
     }
 }
