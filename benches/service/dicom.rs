@@ -26,7 +26,13 @@ pub fn compare() {
     post.args(["-sf", "--noproxy", "*", "-F", &format!("image=@{}", file.display())]);
     post.arg(format!("{}/v1/detections", server.url)).stdout(Stdio::null());
 
-    let mut times = [Vec::new(), Vec::new()];
+    // Each program's own start, and one exchange that carries no film.
+    let mut echo = Command::new("echoscu");
+    echo.args(["-aet", "PACS", "-aec", "SELLA"]).args(address.split(':'));
+    let mut probe = Command::new("curl");
+    probe.args(["-sf", "--noproxy", "*", &format!("{}/healthz", server.url)]).stdout(Stdio::null());
+
+    let mut times = [const { Vec::new() }; 4];
     for (number, film) in (100..).zip(&films::test1("mean")[..30]) {
         let grey = film.load().film;
         let words: Vec<_> = grey.pixels().iter().map(|&shade| u16::from(shade) * 257).collect();
@@ -35,12 +41,13 @@ pub fn compare() {
             .text(tags::STUDY_INSTANCE_UID, "2.25.1")
             .text(tags::SOP_INSTANCE_UID, format!("2.25.{number}"));
         std::fs::write(&file, object.words(tags::PIXEL_DATA, &words).file()).unwrap();
-        for (command, times) in [&mut store, &mut post].into_iter().zip(&mut times) {
+        for (command, times) in [&mut store, &mut post, &mut echo, &mut probe].into_iter().zip(&mut times) {
             times.push(timed(|| assert!(command.status().unwrap().success())).1);
         }
     }
     assert_eq!(storage.count("cases"), 60);
-    let [stored, posted] = times.map(median);
-    println!("| A DICOM film of 9 MB, until it is durable | Median ms | Target |\n|---|---|---|");
-    println!("| `curl` | {posted:.1} | |\n| `storescu` | {stored:.1} | {:.1} |", 1.5 * posted);
+    let [stored, posted, echoed, probed] = times.map(median);
+    println!("| A DICOM film of 9 MB, until it is durable | Median ms | With no film | Target |\n|---|---|---|---|");
+    println!("| `curl` | {posted:.1} | {probed:.1} | |");
+    println!("| `storescu` | {stored:.1} | {echoed:.1} | {:.1} |", 1.5 * posted);
 }

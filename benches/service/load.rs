@@ -75,7 +75,7 @@ pub fn throughput() {
     let served = jobs as f64 / ms * 1000.0;
     println!("| Under load, all cores | Measured | Target |\n|---|---|---|");
     println!("| `sella detect` | {direct:.0} films a second | |");
-    println!("| 16 clients | {served:.0} films a second: {:.0}% | 80% |", 100.0 * served / direct);
+    println!("| 16 clients | {served:.0} films a second: {:.0}% | 85% |", 100.0 * served / direct);
     println!("| `/healthz` meanwhile, 99th percentile | {:.1} ms | 20 ms |", probes[probes.len() * 99 / 100]);
     batch(&server, &files);
 }
