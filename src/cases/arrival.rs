@@ -73,8 +73,12 @@ async fn file_once(queue: &Arc<Queue>, sender: &Sender, header: &DicomHeader, fi
         return Err(Error::new(Code::CorruptImage, "it is not a DICOM object with a study UID and an instance UID"));
     };
     let bytes = file.bytes.clone();
-    let check = move || imaging::check(&bytes).map(|()| Patient::from(imaging::read_tags(&bytes).patient).patient_id);
-    let patient_id = context.interactive.run(check).await?;
+    let options = Options::default().with_user(sender.user.clone());
+    let check = move || {
+        imaging::check(&bytes)?;
+        Ok((options.for_film(&bytes)?, Patient::from(imaging::read_tags(&bytes).patient).patient_id))
+    };
+    let (options, patient_id) = context.interactive.run(check).await?;
     let instance = Instance { owner: sender.owner.as_deref(), patient_id, study_uid, instance_uid };
     let return_to = sender.peer.as_deref().filter(|_| sender.takes_reports);
     if let Some(id) = instance.join_case(&context.store, return_to).await? {
@@ -86,12 +90,10 @@ async fn file_once(queue: &Arc<Queue>, sender: &Sender, header: &DicomHeader, fi
         takes_reports: sender.takes_reports,
         claims_lateral_skull: header.claims_lateral_skull(),
     };
-    let options = Options::default().with_user(sender.user.clone()).with_arrival(arrival);
-    let bytes = file.bytes.clone();
     let new_job = NewJob::<Detect> {
         owner: sender.owner.clone(),
         reference: None,
-        options: context.interactive.run(move || options.for_film(&bytes)).await?,
+        options: options.with_arrival(arrival),
         inputs: vec![Input { field: IMAGE.into(), ..file }],
     };
     match queue.submit(new_job, None).await {

@@ -5,13 +5,13 @@
 //! take turns, and no writer ever waits for them.
 
 use serde::{Deserialize, Serialize};
+use sqlx::Any;
 use sqlx::any::AnyArguments;
 use sqlx::query::Query;
-use sqlx::{Any, AssertSqlSafe};
 use utoipa::ToSchema;
 
 use super::jobs::Job;
-use super::sql::Flag;
+use super::sql::{Conditions, Flag};
 use super::{Connection, Store, new_id, text_enum, webhooks};
 use crate::error::Result;
 
@@ -165,18 +165,15 @@ pub async fn list(store: &Store, filter: &Filter<'_>, limit: u32) -> Result<Vec<
     number_new(store).await?;
     // A case has few events, so its index is the one to use.
     let other = if filter.case_id.is_some() { store.database.unindexed() } else { "" };
-    let conditions = [("", "case_id", filter.case_id), (other, "owner", filter.owner)];
-    let mut tests = format!("{other}number > $1");
-    let mut values = Vec::new();
-    for (prefix, column, value) in conditions {
-        if let Some(value) = value {
-            values.push(value);
-            tests += &format!(" AND {prefix}{column} = ${}", values.len() + 1);
-        }
+    let mut conditions = Conditions::default();
+    conditions.add_fixed(&format!("{other}number > {}", filter.after));
+    if let Some(id) = filter.case_id {
+        conditions.add("case_id = ?", id);
     }
-    let statement = format!("SELECT * FROM events WHERE {tests} ORDER BY {other}number LIMIT {limit}");
-    let query = sqlx::query_as(AssertSqlSafe(statement)).bind(filter.after);
-    Ok(values.into_iter().fold(query, |query, value| query.bind(value)).fetch_all(&store.reader).await?)
+    if let Some(owner) = filter.owner {
+        conditions.add(&format!("{other}owner = ?"), owner);
+    }
+    conditions.fetch(&store.reader, "SELECT * FROM events", &format!("ORDER BY {other}number LIMIT {limit}")).await
 }
 
 pub async fn get(store: &Store, uuid: &str) -> Result<EventRow> {

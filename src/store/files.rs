@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use sqlx::AssertSqlSafe;
 
 use super::blobs::lost;
-use super::sql::{CHUNK, parameters};
+use super::sql::{CHUNK, arguments, parameters};
 use super::{Store, jobs};
 use crate::error::{Code, Error, Result};
 
@@ -66,8 +66,8 @@ pub(super) async fn known(store: &Store, names: &[&str]) -> Result<HashSet<Strin
     let mut known = HashSet::new();
     for names in names.chunks(CHUNK) {
         let query = format!("SELECT name FROM files WHERE id IN ({})", parameters(names.len()));
-        let query = sqlx::query_scalar::<_, String>(AssertSqlSafe(query));
-        let query = names.iter().fold(query, |query, name| query.bind(name.split('.').next()));
+        let ids = names.iter().map(|name| name.split('.').next().unwrap_or(name));
+        let query = sqlx::query_scalar_with::<_, String, _>(AssertSqlSafe(query), arguments(ids)?);
         known.extend(query.fetch_all(&store.reader).await?.into_iter().filter(|name| names.contains(&name.as_str())));
     }
     Ok(known)
@@ -83,8 +83,7 @@ pub(super) async fn erased_with(store: &Store, owners: &[String]) -> Result<Vec<
     let mut names = Vec::new();
     for owners in owners.chunks(CHUNK) {
         let query = format!("SELECT name FROM erased_files WHERE owner_id IN ({})", parameters(owners.len()));
-        let query =
-            owners.iter().fold(sqlx::query_scalar::<_, String>(AssertSqlSafe(query)), |query, id| query.bind(id));
+        let query = sqlx::query_scalar_with::<_, String, _>(AssertSqlSafe(query), arguments(owners)?);
         names.extend(query.fetch_all(&store.reader).await?);
     }
     Ok(names)
@@ -108,8 +107,7 @@ pub async fn remove(store: &Store, names: &[String]) -> Result<()> {
         }
         if !removed.is_empty() {
             let forget = format!("DELETE FROM erased_files WHERE name IN ({})", parameters(removed.len()));
-            let forget = removed.iter().fold(sqlx::query(AssertSqlSafe(forget)), |query, name| query.bind(name));
-            forget.execute(store.one_row()).await?;
+            sqlx::query_with(AssertSqlSafe(forget), arguments(removed)?).execute(store.one_row()).await?;
         }
     }
     outcome

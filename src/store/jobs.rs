@@ -5,7 +5,7 @@ use sqlx::AssertSqlSafe;
 use utoipa::ToSchema;
 
 use super::events::{Actor, EventType, NewEvent};
-use super::sql::{CHUNK, parameters};
+use super::sql::{CHUNK, Conditions, arguments, parameters};
 use super::{Connection, Store, cases, files, text_enum};
 use crate::error::{Code, Error, Result};
 
@@ -104,7 +104,7 @@ pub fn not_found() -> Error {
 pub async fn list(store: &Store, filter: &Filter<'_>, limit: u32) -> Result<Vec<Job>> {
     // From the likely rarest value to the commonest, since only the first that is given uses its index.
     let status = filter.status.map(Status::name);
-    let conditions = [
+    let filters = [
         ("batch_id", filter.batch_id),
         ("patient_id", filter.patient_id),
         ("reference", filter.reference),
@@ -114,25 +114,23 @@ pub async fn list(store: &Store, filter: &Filter<'_>, limit: u32) -> Result<Vec<
         ("kind", filter.kind.filter(|&kind| kind == "detection")),
         ("status", status.filter(|&status| status == "succeeded")),
     ];
-    let mut given = Vec::new();
-    for (column, value) in conditions {
-        let prefix = if given.is_empty() { "" } else { store.database.unindexed() };
-        let test = match column {
-            "patient_id" => format!("{prefix}id IN (SELECT id FROM cases WHERE patient_id = ?)"),
-            _ => format!("{prefix}{column} = ?"),
-        };
-        given.extend(value.map(|value| (test, value)));
+    let mut conditions = Conditions::default();
+    for (column, value) in filters {
+        let Some(value) = value else { continue };
+        let prefix = if conditions.is_empty() { "" } else { store.database.unindexed() };
+        match column {
+            "patient_id" => {
+                conditions.add(&format!("{prefix}id IN (SELECT id FROM cases WHERE patient_id = ?)"), value)
+            }
+            _ => conditions.add(&format!("{prefix}{column} = ?"), value),
+        }
     }
-    given.extend(filter.before.map(|id| ("id < ?".into(), id)));
-    let numbered =
-        |(number, (test, _)): (u8, &(String, _))| format!(" AND {}", test.replace('?', &format!("${number}")));
-    let tests: String = (1..).zip(&given).map(numbered).collect();
-    let query = sqlx::query_as(AssertSqlSafe(format!(
-        "SELECT id, kind, status, owner, reference, file, batch_id, options, error, attempts, setbacks,
-                created_at, started_at, finished_at, CAST(NULL AS TEXT) AS result
-         FROM jobs WHERE TRUE{tests} ORDER BY id DESC LIMIT {limit}"
-    )));
-    Ok(given.into_iter().fold(query, |query, (_, value)| query.bind(value)).fetch_all(&store.reader).await?)
+    if let Some(id) = filter.before {
+        conditions.add("id < ?", id);
+    }
+    let select = "SELECT id, kind, status, owner, reference, file, batch_id, options, error, attempts, setbacks,
+                         created_at, started_at, finished_at, CAST(NULL AS TEXT) AS result FROM jobs";
+    conditions.fetch(&store.reader, select, &format!("ORDER BY id DESC LIMIT {limit}")).await
 }
 
 pub async fn count(db: impl sqlx::AnyExecutor<'_>, status: Status) -> Result<i64> {
@@ -177,9 +175,9 @@ async fn delete_rows(db: &mut Connection, ids: &[String], actor: &Actor) -> Resu
              WHERE own.id = job_id AND other.id NOT IN ({list})
          ), job_id) WHERE job_id IN ({list})"
     );
-    ids.iter().fold(sqlx::query(AssertSqlSafe(pass_on)), |query, id| query.bind(id)).execute(&mut *db).await?;
-    let delete = sqlx::query_as(AssertSqlSafe(format!("DELETE FROM jobs WHERE id IN ({list}) RETURNING *")));
-    let deleted: Vec<Job> = ids.iter().fold(delete, |query, id| query.bind(id)).fetch_all(&mut *db).await?;
+    sqlx::query_with(AssertSqlSafe(pass_on), arguments(ids)?).execute(&mut *db).await?;
+    let delete = AssertSqlSafe(format!("DELETE FROM jobs WHERE id IN ({list}) RETURNING *"));
+    let deleted: Vec<Job> = sqlx::query_as_with(delete, arguments(ids)?).fetch_all(&mut *db).await?;
     for job in deleted.iter().filter(|job| job.kind == "detection") {
         NewEvent::new(EventType::Deleted, job, actor).insert(db).await?;
     }

@@ -1,12 +1,12 @@
 //! What the tables share.
 
 use jiff::Timestamp;
-use sqlx::any::AnyArguments;
+use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::query::Query;
-use sqlx::{Any, AssertSqlSafe};
+use sqlx::{Any, AnyExecutor, Arguments, AssertSqlSafe, FromRow};
 
 use super::Connection;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Inserts many rows in few statements. `target` is `table (a, b)`, and never a user's text;
 /// `bind` binds one row's columns in that order.
@@ -33,6 +33,48 @@ pub const CHUNK: usize = 100;
 /// `$1,$2,$3`, for a list of values.
 pub fn parameters(count: usize) -> String {
     (1..=count).map(|number| format!("${number}")).collect::<Vec<_>>().join(",")
+}
+
+/// The values of a statement's parameters, for `query_with` and its like.
+pub fn arguments(values: impl IntoIterator<Item = impl AsRef<str>>) -> Result<AnyArguments> {
+    let mut arguments = AnyArguments::default();
+    for value in values {
+        Arguments::add(&mut arguments, value.as_ref()).map_err(Error::internal)?;
+    }
+    Ok(arguments)
+}
+
+/// A `WHERE` clause that is put together from the filters that a caller gave.
+#[derive(Clone, Default)]
+pub struct Conditions {
+    sql: String,
+    values: Vec<String>,
+}
+
+impl Conditions {
+    /// `?` stands for the value.
+    pub fn add(&mut self, condition: &str, value: impl Into<String>) {
+        self.values.push(value.into());
+        self.add_fixed(&condition.replace('?', &format!("${}", self.values.len())));
+    }
+
+    /// Never with a user's text.
+    pub fn add_fixed(&mut self, condition: &str) {
+        self.sql += &format!(" AND {condition}");
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sql.is_empty()
+    }
+
+    /// The rows of the statement that has this clause between `start` and `end`.
+    pub async fn fetch<T>(&self, db: impl AnyExecutor<'_>, start: &str, end: &str) -> Result<Vec<T>>
+    where
+        T: for<'r> FromRow<'r, AnyRow> + Send + Unpin,
+    {
+        let statement = AssertSqlSafe(format!("{start} WHERE TRUE{} {end}", self.sql));
+        Ok(sqlx::query_as_with(statement, arguments(&self.values)?).fetch_all(db).await?)
+    }
 }
 
 /// Milliseconds since 1970, as every time is stored.

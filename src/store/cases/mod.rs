@@ -14,7 +14,7 @@ use sqlx::{Any, AnyExecutor, AssertSqlSafe};
 
 use super::jobs::Status;
 use super::json::Versioned;
-use super::sql::{CHUNK, parameters};
+use super::sql::{CHUNK, arguments, parameters};
 use super::{Connection, Store};
 use crate::error::Result;
 
@@ -116,11 +116,11 @@ pub async fn summaries(store: &Store, job_ids: &[&str]) -> Result<Vec<Summary>> 
     let mut found = Vec::new();
     for ids in job_ids.chunks(CHUNK) {
         let list = parameters(ids.len());
-        let query = sqlx::query_as(AssertSqlSafe(format!(
+        let statement = AssertSqlSafe(format!(
             "SELECT c.*, signed_by, signed_at, status, file, reference, created_at FROM cases c JOIN jobs j ON j.id = c.id
              LEFT JOIN approvals a ON a.case_id = c.id AND a.revision = c.revision WHERE c.id IN ({list})"
-        )));
-        found.extend(ids.iter().fold(query, |query, id| query.bind(id)).fetch_all(&store.reader).await?);
+        ));
+        found.extend(sqlx::query_as_with::<_, Summary, _>(statement, arguments(ids)?).fetch_all(&store.reader).await?);
     }
     Ok(found)
 }

@@ -1,9 +1,10 @@
 //! Which team sent which job to which phase.
 
-use sqlx::{AnyExecutor, AssertSqlSafe};
+use sqlx::AnyExecutor;
 
 use crate::error::Result;
 use crate::store::jobs::Job;
+use crate::store::sql::Conditions;
 use crate::store::{Connection, Store};
 
 #[derive(sqlx::FromRow)]
@@ -33,16 +34,17 @@ pub async fn insert(db: &mut Connection, job: &Job, phase_id: &str, team_id: &st
 
 /// Newest first.
 pub async fn list(store: &Store, phase_id: &str, filter: &Filter<'_>, limit: u32) -> Result<Vec<Submission>> {
-    let conditions = [("s.job_id =", filter.id), ("s.team_id =", filter.team_id), ("s.job_id <", filter.before)];
-    let given: Vec<_> = conditions.into_iter().filter_map(|(test, value)| Some((test, value?))).collect();
-    let tests: String = (2..).zip(&given).map(|(number, (test, _))| format!(" AND {test} ${number}")).collect();
-    let query = sqlx::query_as(AssertSqlSafe(format!(
-        "SELECT j.*, t.name AS team, s.withdrawn, s.tally
-         FROM submissions s JOIN jobs j ON j.id = s.job_id JOIN teams t ON t.id = s.team_id
-         WHERE s.phase_id = $1{tests} ORDER BY s.job_id DESC LIMIT {limit}"
-    )));
-    let query = given.into_iter().fold(query.bind(phase_id), |query, (_, value)| query.bind(value));
-    Ok(query.fetch_all(&store.reader).await?)
+    let mut conditions = Conditions::default();
+    conditions.add("s.phase_id = ?", phase_id);
+    let filters = [("s.job_id = ?", filter.id), ("s.team_id = ?", filter.team_id), ("s.job_id < ?", filter.before)];
+    for (condition, value) in filters {
+        if let Some(value) = value {
+            conditions.add(condition, value);
+        }
+    }
+    let select = "SELECT j.*, t.name AS team, s.withdrawn, s.tally
+                  FROM submissions s JOIN jobs j ON j.id = s.job_id JOIN teams t ON t.id = s.team_id";
+    conditions.fetch(&store.reader, select, &format!("ORDER BY s.job_id DESC LIMIT {limit}")).await
 }
 
 /// How many of a team's submissions have had a score or may yet get one: since a time, and in all.

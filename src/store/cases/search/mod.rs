@@ -6,9 +6,8 @@
 pub mod index;
 mod words;
 
-use sqlx::AssertSqlSafe;
-
 use crate::error::Result;
+use crate::store::sql::Conditions;
 use crate::store::{Database, Store};
 
 /// Each value that is given must match.
@@ -26,25 +25,26 @@ pub struct Search<'a> {
 
 /// The cases' ids, newest first.
 pub async fn find(store: &Store, search: &Search<'_>, limit: usize) -> Result<Vec<String>> {
-    let (mut tests, order) = filter(store, search).await?;
+    let (mut conditions, order) = filter(store, search).await?;
     let words = words::words(search.text);
     if words.is_empty() {
-        return tests.ids(store, "cases c", &format!("ORDER BY {order} DESC LIMIT {limit}")).await;
+        return ids(store, &conditions, "cases c", &format!("ORDER BY {order} DESC LIMIT {limit}")).await;
     }
 
-    let oldest =
-        tests.ids(store, "cases c", &format!("ORDER BY {order} DESC LIMIT 1 OFFSET {READ_IN_TURN}")).await?.pop();
+    let oldest = ids(store, &conditions, "cases c", &format!("ORDER BY {order} DESC LIMIT 1 OFFSET {SCANNED_FIRST}"))
+        .await?
+        .pop();
     for word in &words {
         let escaped = word.replace('!', "!!").replace('%', "!%").replace('_', "!_");
-        tests.add("s.text LIKE ? ESCAPE '!'", format!("%{escaped}%"));
+        conditions.add("s.text LIKE ? ESCAPE '!'", format!("%{escaped}%"));
     }
-    let mut newest = tests.clone();
+    let mut newest = conditions.clone();
     newest.add("s.case_id = c.id AND c.id > ?", oldest.clone().unwrap_or_default());
     let tables = "cases c CROSS JOIN search_texts s";
-    let mut found = newest.ids(store, tables, &format!("ORDER BY {order} DESC LIMIT {limit}")).await?;
+    let mut found = ids(store, &newest, tables, &format!("ORDER BY {order} DESC LIMIT {limit}")).await?;
     if let Some(oldest) = oldest.filter(|_| found.len() < limit) {
-        let grams = telling(store, words::longest_grams(&words, search.owner)).await?;
-        found.extend(by_index(store, tests, &grams, &oldest, limit).await?);
+        let grams = selective(store, words::longest_grams(&words, search.owner)).await?;
+        found.extend(by_index(store, conditions, &grams, &oldest, limit).await?);
         found.truncate(limit);
     }
     Ok(found)
@@ -52,45 +52,46 @@ pub async fn find(store: &Store, search: &Search<'_>, limit: usize) -> Result<Ve
 
 /// The newest of the cases whose file has this hash.
 pub async fn same_file(store: &Store, owner: Option<&str>, sha256: &str) -> Result<Option<String>> {
-    let mut tests = Tests::default();
-    tests.add("c.id = f.case_id AND f.sha256 = ?", sha256);
+    let mut conditions = Conditions::default();
+    conditions.add("c.id = f.case_id AND f.sha256 = ?", sha256);
     if let Some(owner) = owner {
-        tests.add(&format!("{}c.owner = ?", store.database.unindexed()), owner);
+        conditions.add(&format!("{}c.owner = ?", store.database.unindexed()), owner);
     }
-    Ok(tests.ids(store, "films f CROSS JOIN cases c", "ORDER BY f.case_id DESC LIMIT 1").await?.pop())
+    Ok(ids(store, &conditions, "films f CROSS JOIN cases c", "ORDER BY f.case_id DESC LIMIT 1").await?.pop())
 }
 
-const READ_IN_TURN: usize = 3000;
+const SCANNED_FIRST: usize = 3000;
 
 /// All but the text, and the column to order by. SQLite keeps no statistics, so it is steered to the index of the rarest value.
-async fn filter(store: &Store, search: &Search<'_>) -> Result<(Tests, String)> {
+async fn filter(store: &Store, search: &Search<'_>) -> Result<(Conditions, String)> {
     let unindexed = |unwanted: bool| if unwanted { store.database.unindexed() } else { "" };
     let mut few_updated = false;
-    let mut tests = Tests::default();
+    let mut conditions = Conditions::default();
     if let Some(since) = search.updated_since {
-        let updated = Tests { sql: format!(" AND c.updated_at >= {since}"), values: Vec::new() };
-        let beyond = format!("ORDER BY c.updated_at LIMIT 1 OFFSET {}", 4 * READ_IN_TURN);
-        few_updated = updated.ids(store, "cases c", &beyond).await?.is_empty();
-        tests.sql = format!(" AND {}c.updated_at >= {since}", unindexed(!few_updated));
+        let mut updated = Conditions::default();
+        updated.add_fixed(&format!("c.updated_at >= {since}"));
+        let beyond = format!("ORDER BY c.updated_at LIMIT 1 OFFSET {}", 4 * SCANNED_FIRST);
+        few_updated = ids(store, &updated, "cases c", &beyond).await?.is_empty();
+        conditions.add_fixed(&format!("{}c.updated_at >= {since}", unindexed(!few_updated)));
     }
     let prefix = unindexed(few_updated || search.patient_id.is_some());
     if let Some(id) = search.patient_id {
-        tests.add("c.patient_id = ?", id);
+        conditions.add("c.patient_id = ?", id);
     }
     if let Some(owner) = search.owner {
-        tests.add(&format!("{prefix}c.owner = ?"), owner);
+        conditions.add(&format!("{prefix}c.owner = ?"), owner);
     }
     if let Some(approved) = search.approved {
-        tests.sql += &format!(" AND {prefix}c.approved = {}", u8::from(approved));
+        conditions.add_fixed(&format!("{prefix}c.approved = {}", u8::from(approved)));
     }
     if let Some(id) = search.before {
-        tests.add(&format!("{prefix}c.id < ?"), id);
+        conditions.add(&format!("{prefix}c.id < ?"), id);
     }
-    Ok((tests, format!("{prefix}c.id")))
+    Ok((conditions, format!("{prefix}c.id")))
 }
 
 /// Leaves out the tokens that most new cases have, such as those of `.jpg`: their lists are long, and rule out little.
-async fn telling(store: &Store, grams: Vec<String>) -> Result<Vec<String>> {
+async fn selective(store: &Store, grams: Vec<String>) -> Result<Vec<String>> {
     let newest = "SELECT text, owner FROM search_texts JOIN cases ON id = case_id ORDER BY case_id DESC LIMIT 32";
     let sample: Vec<(String, Option<String>)> = sqlx::query_as(newest).fetch_all(&store.reader).await?;
     let sample: Vec<_> =
@@ -103,46 +104,35 @@ async fn telling(store: &Store, grams: Vec<String>) -> Result<Vec<String>> {
 /// At least `limit` cases if there are as many, from the one with the id `newest` back.
 async fn by_index(
     store: &Store,
-    mut tests: Tests,
+    mut conditions: Conditions,
     grams: &[String],
     newest: &str,
     limit: usize,
 ) -> Result<Vec<String>> {
-    tests.add("c.id = s.case_id AND s.case_id <= ?", newest);
+    conditions.add("c.id = s.case_id AND s.case_id <= ?", newest);
     if let Database::Postgres(_) = store.database {
-        tests.add("s.grams @> string_to_array(?, ' ')", grams.join(" "));
-        return tests
-            .ids(store, "search_texts s CROSS JOIN cases c", &format!("ORDER BY s.case_id DESC LIMIT {limit}"))
-            .await;
+        conditions.add("s.grams @> string_to_array(?, ' ')", grams.join(" "));
+        return ids(
+            store,
+            &conditions,
+            "search_texts s CROSS JOIN cases c",
+            &format!("ORDER BY s.case_id DESC LIMIT {limit}"),
+        )
+        .await;
     }
     let quoted: Vec<_> = grams.iter().map(|gram| format!("\"{gram}\"")).collect();
-    tests.add("search_grams MATCH ?", quoted.join(" "));
-    tests.sql += &format!(" AND s.number = g.rowid AND g.rowid < {}", index::numbers(newest).end);
+    conditions.add("search_grams MATCH ?", quoted.join(" "));
+    conditions.add_fixed(&format!("s.number = g.rowid AND g.rowid < {}", index::numbers(newest).end));
     // Uploads of one millisecond are numbered as they were stored, which need not be the order of their ids.
     const SIMULTANEOUS: usize = 16;
     let tables = "search_grams g CROSS JOIN search_texts s CROSS JOIN cases c";
-    let mut found = tests.ids(store, tables, &format!("ORDER BY g.rowid DESC LIMIT {}", limit + SIMULTANEOUS)).await?;
+    let mut found =
+        ids(store, &conditions, tables, &format!("ORDER BY g.rowid DESC LIMIT {}", limit + SIMULTANEOUS)).await?;
     found.sort_unstable_by(|a, b| b.cmp(a));
     Ok(found)
 }
 
-/// A `WHERE` clause and its parameters.
-#[derive(Clone, Default)]
-struct Tests {
-    sql: String,
-    values: Vec<String>,
-}
-
-impl Tests {
-    /// `?` stands for the value.
-    fn add(&mut self, test: &str, value: impl Into<String>) {
-        self.values.push(value.into());
-        self.sql += &format!(" AND {}", test.replace('?', &format!("${}", self.values.len())));
-    }
-
-    async fn ids(&self, store: &Store, tables: &str, ending: &str) -> Result<Vec<String>> {
-        let query =
-            sqlx::query_scalar(AssertSqlSafe(format!("SELECT c.id FROM {tables} WHERE TRUE{} {ending}", self.sql)));
-        Ok(self.values.iter().fold(query, |query, value| query.bind(value)).fetch_all(&store.reader).await?)
-    }
+async fn ids(store: &Store, conditions: &Conditions, tables: &str, end: &str) -> Result<Vec<String>> {
+    let rows: Vec<(String,)> = conditions.fetch(&store.reader, &format!("SELECT c.id FROM {tables}"), end).await?;
+    Ok(rows.into_iter().map(|(id,)| id).collect())
 }
