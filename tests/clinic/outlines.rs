@@ -25,6 +25,8 @@ fn a_redrawn_outline_is_a_revision_and_moves_the_points_that_are_read_off_it() {
     assert_eq!(redrawn["revision"], 1);
     assert!((point(&redrawn, "Me'")[1] - point(&film.first, "Me'")[1] - 10.0).abs() < 1.0);
     assert_eq!(film.current()["outlines"], redrawn["outlines"]);
+    let again = Film::upload(&server, &film_form().file("landmarks", "average.json", redrawn.to_string()));
+    assert_eq!(again.first["outlines"], redrawn["outlines"]);
     assert!(film.get("/revisions").text().contains("Edited the outline lower_profile"));
     let restored = result(film.post("/revisions/0/restore", json!({})));
     assert_eq!([&restored["outlines"], &restored["landmarks"]], [&film.first["outlines"], &film.first["landmarks"]]);

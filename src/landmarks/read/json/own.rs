@@ -8,7 +8,10 @@ use crate::landmarks::read::{Builder, Place};
 /// More than any model writes.
 const MAX_RESULT_BYTES: usize = 200_000;
 
-/// What a result keeps when it is measured again.
+/// Room for every outline at its greatest length, with indentation.
+const MAX_OUTLINE_BYTES: usize = 2_000_000;
+
+/// What a result keeps when it is measured again, besides its outlines.
 const KEPT: [&str; 10] = [
     "model",
     "image",
@@ -40,8 +43,10 @@ pub fn read(builder: &mut Builder, place: Place, object: &Object) -> Parsed {
         }
     }
     let part = |key: &str| Some(format!("\"{key}\":{}", result.get(key)?.get()));
-    let parts: Vec<_> = KEPT.into_iter().filter_map(part).collect();
+    let mut parts: Vec<_> = KEPT.into_iter().filter_map(part).collect();
     if parts.iter().map(String::len).sum::<usize>() <= MAX_RESULT_BYTES {
+        // Apart from the rest, so that outlines of any length can't cost a result its flags.
+        parts.extend(part("outlines").filter(|outlines| outlines.len() <= MAX_OUTLINE_BYTES));
         builder.describe(image, |image| image.result = Some(format!("{{{}}}", parts.join(","))));
     }
     plain::read_points(builder, place, image, points)
