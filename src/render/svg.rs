@@ -9,6 +9,7 @@ use resvg::usvg;
 use super::fonts::embedded_data;
 use crate::error::{Error, Result};
 use crate::imaging::{Grey, encode_colour_png};
+use crate::simd::Simd;
 
 /// A whole SVG file, which can also stand inside a web page.
 pub fn document(width: f64, height: f64, body: Markup) -> String {
@@ -74,15 +75,24 @@ impl Raster {
         for (pixels, marks) in runs.filter(|(_, marks)| *marks != CLEAR) {
             for (pixel, mark) in pixels.iter_mut().zip(marks) {
                 // The marks' colours are already multiplied by their alpha.
-                let through = |value: u8| ((u16::from(value) * u16::from(255 - mark[3]) + 127) / 255) as u8;
-                *pixel = [0, 1, 2].map(|part| mark[part].saturating_add(through(pixel[part])));
+                for part in 0..3 {
+                    let through = (u16::from(pixel[part]) * u16::from(255 - mark[3]) + 127) / 255;
+                    pixel[part] = mark[part].saturating_add(through as u8);
+                }
             }
         }
     }
 }
 
 pub fn paint_grey(greys: &[u8], row: &mut [[u8; 3]]) {
-    row.iter_mut().zip(greys).for_each(|(pixel, &grey)| *pixel = [grey; 3]);
+    Simd::best().run(
+        #[inline(always)]
+        move || {
+            for (pixel, &grey) in row.iter_mut().zip(greys) {
+                *pixel = [grey, grey, grey];
+            }
+        },
+    );
 }
 
 /// A coordinate to two decimals, which keeps files small.

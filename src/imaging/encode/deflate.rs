@@ -3,7 +3,7 @@
 //!
 //! Such differences are small noise, in which a search for repeats finds little. So there is one fixed Huffman code,
 //! and the only repeats are long runs of zeros. The libraries that do the same branch on each short run, which a film's
-//! noise makes several times as slow, and can't share one stream among threads.
+//! noise makes twice as slow, and can't share one stream among threads.
 
 use simd_adler32::Adler32;
 
@@ -36,20 +36,28 @@ impl Part {
         self.input_length += input.len();
         // As a local, the state stays in registers.
         let mut bits = std::mem::take(&mut self.bits);
-        bits.bytes.resize(bits.length + input.len() * LONGEST_CODE / 8 + 16, 0);
+        bits.bytes.resize(bits.bytes.len().max(bits.length + input.len() * LONGEST_CODE / 8 + 16), 0);
         self.bits = Simd::best().run(
             #[inline(always)]
             move || {
                 let (mut groups, rest) = input.as_chunks::<GROUP>();
                 while let Some(group) = groups.first() {
-                    let zeros = groups.iter().take(MOST_GROUPS).take_while(|group| **group == [0; GROUP]).count();
-                    match zeros {
-                        0 => group.as_chunks().0.iter().for_each(|four| bits.put_literals(four)),
-                        _ => bits.put_zeros(zeros * GROUP),
+                    let mut zeros = 0;
+                    while zeros < groups.len().min(MOST_GROUPS) && groups[zeros] == [0; GROUP] {
+                        zeros += 1;
+                    }
+                    if zeros > 0 {
+                        bits.put_zeros(zeros * GROUP);
+                    } else {
+                        for four in group.as_chunks().0 {
+                            bits.put_literals(four);
+                        }
                     }
                     groups = &groups[zeros.max(1)..];
                 }
-                rest.iter().for_each(|&byte| bits.put_symbol(byte.into()));
+                for &byte in rest {
+                    bits.put_symbol(byte.into());
+                }
                 bits
             },
         );
@@ -158,7 +166,7 @@ impl Bits {
     fn put(&mut self, value: u64, count: u32) {
         let pending = self.pending | value << (self.count % 64);
         let count = self.count.wrapping_add(count);
-        self.bytes[self.length..][..8].copy_from_slice(&pending.to_le_bytes());
+        *self.bytes[self.length..].first_chunk_mut().expect("there is room") = pending.to_le_bytes();
         self.length = self.length.wrapping_add(count as usize / 8);
         self.pending = pending >> (count & 56);
         self.count = count % 8;

@@ -56,7 +56,7 @@ fn png(size: [usize; 2], colour: ColorType, paint: &(dyn Fn(usize, &mut [u8]) + 
         let mut part = Part::new();
         for y in top..height.min(top + BAND) {
             paint(y, &mut row);
-            above.iter_mut().zip(&row).for_each(|(above, value)| *above = value.wrapping_sub(*above));
+            subtract_from(&row, &mut above);
             part.write(&[UP]);
             part.write(&above);
             std::mem::swap(&mut above, &mut row);
@@ -72,4 +72,11 @@ fn png(size: [usize; 2], colour: ColorType, paint: &(dyn Fn(usize, &mut [u8]) + 
     pieces.into_iter().try_for_each(|piece| writer.write_chunk(png::chunk::IDAT, &piece)).map_err(Error::internal)?;
     writer.finish().map_err(Error::internal)?;
     Ok(file)
+}
+
+/// Leaves the differences in `above`.
+fn subtract_from(row: &[u8], above: &mut [u8]) {
+    for (above, value) in above.iter_mut().zip(row) {
+        *above = value.wrapping_sub(*above);
+    }
 }

@@ -52,19 +52,29 @@ impl TwoColours {
     }
 
     pub fn paint(&self, y: usize, row: &mut [[u8; 3]]) {
-        let [before, after] = [0, 1].map(|index| {
-            let LaidFilm { grey, reach } = &self.films[index];
-            let reach = reach[y].clone();
-            let tones = &self.tones[index];
-            grey.row(y).iter().enumerate().map(move |(x, &grey)| reach.contains(&x).then_some(tones[usize::from(grey)]))
-        });
-        for (pixel, (early, late)) in row.iter_mut().zip(before.zip(after)) {
-            *pixel = match (self.show, early, late) {
-                (Show::Before, only, _) | (Show::After, _, only) => [only.unwrap_or(0); 3],
-                (Show::Both, Some(early), Some(late)) => [early, early.midpoint(late), late],
-                // The end of a film is no change in the patient.
-                (Show::Both, ..) => [early.or(late).unwrap_or(0) / 2; 3],
-            };
+        let [before, after] = &self.films;
+        let shown = match self.show {
+            Show::Both => 0..2,
+            Show::Before => 0..1,
+            Show::After => 1..2,
+        };
+        // The end of a film is no change in the patient, so where only one of the two reaches, it is dim and grey.
+        let dimming = u8::from(self.show == Show::Both);
+        // The columns in colour.
+        let start = before.reach[y].start.max(after.reach[y].start);
+        let end = if self.show == Show::Both { before.reach[y].end.min(after.reach[y].end).max(start) } else { start };
+        row.fill([0; 3]);
+        for (film, tones) in self.films[shown.clone()].iter().zip(&self.tones[shown]) {
+            let Range { start: first, end: last } = film.reach[y];
+            for x in (first..start.min(last)).chain(end..last) {
+                row[x] = [tones[usize::from(film.grey.at(x, y))] >> dimming; 3];
+            }
+        }
+        let greys = before.grey.row(y)[start..end].iter().zip(&after.grey.row(y)[start..end]);
+        for (pixel, (&early, &late)) in row[start..end].iter_mut().zip(greys) {
+            let early = self.tones[0][usize::from(early)];
+            let late = self.tones[1][usize::from(late)];
+            *pixel = [early, early.midpoint(late), late];
         }
     }
 }
