@@ -20,6 +20,11 @@ fn dicom() {
 }
 
 #[test]
+fn jpeg() {
+    mutate(films::jpeg, &films::jpeg_seeds(), 1000);
+}
+
+#[test]
 fn jpeg_ls() {
     mutate(films::jpeg_ls, &films::jpeg_ls_seeds(), 1000);
 }

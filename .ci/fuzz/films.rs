@@ -13,6 +13,15 @@ pub fn dicom(bytes: &[u8]) {
     decode(&[&[0; 128][..], b"DICM", bytes].concat());
 }
 
+pub fn jpeg(file: &[u8]) {
+    // A larger image only takes longer. This is just large enough to be decoded at half its size first.
+    let size = |start: &[u8]| [5, 7].map(|at| usize::from(u16::from_be_bytes([start[at], start[at + 1]])));
+    let frames = file.windows(9).filter(|start| matches!(start, [0xFF, 0xC0..=0xC2, ..]));
+    if frames.map(size).all(|[height, width]| height * width <= 4_100_000) {
+        decode(file);
+    }
+}
+
 pub fn jpeg_ls(stream: &[u8]) {
     decode_stream(JPEG_LS, 0xF7, stream);
 }
@@ -24,7 +33,7 @@ pub fn lossless_jpeg(stream: &[u8]) {
 fn decode(file: &[u8]) {
     imaging::read_tags(file);
     let checked = imaging::check(file);
-    assert!(imaging::decode(file).is_err() || checked.is_ok());
+    assert!(imaging::decode(file).map(imaging::Film::into_grey).is_err() || checked.is_ok());
 }
 
 /// Wraps the stream in a header that agrees with its frame's, or few changes would reach its decoder.
@@ -69,6 +78,27 @@ pub fn dicom_seeds() -> Vec<Vec<u8>> {
     ];
     let compressed = streams.map(|(syntax, stream)| header(syntax).map(|file| file.fragments(&[&stream])));
     native.iter().chain(&compressed).flatten().map(|file| file.file().split_off(132)).collect()
+}
+
+pub fn jpeg_seeds() -> Vec<Vec<u8>> {
+    use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
+
+    let shades = Vec::from_iter(samples(8, 3).into_iter().map(|sample| sample as u8));
+    let varieties = [
+        (ColorType::Luma, SamplingFactor::F_1_1, 0),
+        (ColorType::Luma, SamplingFactor::F_1_1, 1),
+        (ColorType::Rgb, SamplingFactor::F_2_1, 0),
+        (ColorType::Rgb, SamplingFactor::F_2_2, 1),
+    ];
+    let encode = |(colour, sampling, restart_interval)| {
+        let mut file = Vec::new();
+        let mut encoder = Encoder::new(&mut file, 90);
+        encoder.set_sampling_factor(sampling);
+        encoder.set_restart_interval(restart_interval);
+        encoder.encode(&shades, WIDTH as u16, HEIGHT as u16, colour).unwrap();
+        file
+    };
+    varieties.map(encode).into()
 }
 
 pub fn jpeg_ls_seeds() -> Vec<Vec<u8>> {

@@ -23,6 +23,7 @@ fn main() {
     let (name, rest) = arguments.split_first().expect("name a target");
     let (target, seeds): (Target, _) = match name.as_str() {
         "dicom" => (films::dicom, films::dicom_seeds()),
+        "jpeg" => (films::jpeg, films::jpeg_seeds()),
         "jpeg-ls" => (films::jpeg_ls, films::jpeg_ls_seeds()),
         "lossless-jpeg" => (films::lossless_jpeg, films::lossless_jpeg_seeds()),
         "model" => (targets::model, Vec::new()),

@@ -122,6 +122,22 @@ fn harmless_jpeg_quirks_change_nothing() {
 }
 
 #[test]
+fn a_large_jpeg_gives_the_same_pyramid_whichever_level_is_decoded() {
+    let shade = |x: usize, y: usize| (128.0 + 60.0 * (x as f64 / 9.0).sin() + 50.0 * (y as f64 / 13.0).cos()) as u8;
+    let picture = Grey::from_fn(2011, 2003, shade);
+    let mut file = Vec::new();
+    let mut encoder = jpeg_encoder::Encoder::new(&mut file, 90);
+    encoder.set_sampling_factor(jpeg_encoder::SamplingFactor::F_2_2);
+    encoder.set_restart_interval(50);
+    encoder.encode(dynamic(&picture).to_rgb8().as_raw(), 2011, 2003, jpeg_encoder::ColorType::Rgb).unwrap();
+    let film = decode(&file).unwrap();
+    assert_eq!(film.pyramid.size(), picture.size());
+    for step in [2.0, 8.0, 1.0] {
+        assert_close(film.pyramid.level_for(step).0, sella::imaging::Pyramid::new(&picture).level_for(step).0, 5);
+    }
+}
+
+#[test]
 fn a_top_down_bmp_is_upright() {
     let mut file = saved(dynamic(&picture()).flipv().to_rgb8(), ImageFormat::Bmp);
     file[22..26].copy_from_slice(&(-46i32).to_le_bytes());
