@@ -75,32 +75,35 @@ pub fn csv_rows<'a>(rows: impl IntoIterator<Item = Vec<Cell<'a>>>) -> Result<Vec
 }
 
 /// Writes [`csv_rows`] one at a time.
-pub struct CsvWriter(csv::Writer<Vec<u8>>);
+pub struct CsvWriter {
+    writer: csv::Writer<Vec<u8>>,
+    /// A whole row is written much faster than its fields are.
+    row: csv::ByteRecord,
+}
 
 impl Default for CsvWriter {
     fn default() -> Self {
-        Self(csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()))
+        Self { writer: csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()), row: csv::ByteRecord::new() }
     }
 }
 
 impl CsvWriter {
     pub fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
-        for cell in cells {
-            let written = match cell {
-                Cell::Blank => self.0.write_field(""),
-                Cell::Text(text) if text.starts_with(FORMULA_STARTS) => self.0.write_field(format!("'{text}")),
-                Cell::Text(text) => self.0.write_field(&*text),
-                Cell::Number(number) => self.0.write_field(number.to_string()),
-                Cell::Decimal(number) => self.0.write_field(zmij::Buffer::new().format(number)),
-                Cell::Digits(digits) => self.0.write_field(digits),
-            };
-            written.map_err(Error::internal)?;
-        }
-        self.0.write_record(None::<&[u8]>).map_err(Error::internal)
+        self.row.clear();
+        let mut push = |text: &str| self.row.push_field(text.as_bytes());
+        cells.into_iter().for_each(|cell| match cell {
+            Cell::Blank => push(""),
+            Cell::Text(text) if text.starts_with(FORMULA_STARTS) => push(&format!("'{text}")),
+            Cell::Text(text) => push(&text),
+            Cell::Number(number) => push(&number.to_string()),
+            Cell::Decimal(number) => push(zmij::Buffer::new().format(number)),
+            Cell::Digits(digits) => push(&digits),
+        });
+        self.writer.write_byte_record(&self.row).map_err(Error::internal)
     }
 
     pub fn into_rows(self) -> Result<Vec<u8>> {
-        self.0.into_inner().map_err(Error::internal)
+        self.writer.into_inner().map_err(Error::internal)
     }
 }
 

@@ -40,8 +40,9 @@ impl<'a> Calculator<'a> {
         let places: Vec<_> = self.columns.iter().map(|&column| points[column?]).collect();
         let frame = Frame::of(&places, Some(spacing));
         let head: Vec<_> = places.iter().map(|&place| frame.place(place)).collect();
+        let is_whole = points.iter().all(Option::is_some);
         self.measurements.iter().map(move |Quantity { formula, .. }| {
-            let has_points = formula.needs.landmarks.iter().all(|&index| places[index].is_some());
+            let has_points = is_whole || formula.needs.landmarks.iter().all(|&index| places[index].is_some());
             let possible = has_points && (frame.facing_known || !formula.needs.facing);
             possible.then(|| formula.value(&head)).filter(|value| value.is_finite())
         })

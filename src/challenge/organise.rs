@@ -5,7 +5,7 @@ use super::{Changes, NewTruth, Phase, Rules, Template, board, teams};
 use crate::error::{Code, Error, Result};
 use crate::store::challenges::{self, Challenge, Names, phases, scores, submissions};
 use crate::store::json::to_json;
-use crate::store::{Connection, Store};
+use crate::store::{Connection, Store, new_id};
 
 pub async fn create_challenge(store: &Store, slug: &str, title: &str, description: Option<&str>) -> Result<Challenge> {
     let slug = text::slug(slug)?;
@@ -46,7 +46,7 @@ pub async fn create_phase(
     rules: &Changes,
     truth: &NewTruth,
 ) -> Result<Phase> {
-    let id = uuid::Uuid::now_v7().to_string();
+    let id = new_id();
     let slug = text::slug(slug)?;
     let mut db = store.write().await?;
     let rules = changed(&mut db, challenge, Rules::default(), rules).await?;

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use super::Phase;
 use crate::error::{Code, Error, Result};
 use crate::store::challenges::submissions;
+use crate::store::time;
 
 /// A team's submissions to one phase. One that was refused, or that ended without ever having a score, is not counted.
 #[derive(Debug, Serialize, ToSchema)]
@@ -31,7 +32,7 @@ impl Quota {
         let left_today = phase.rules.daily_limit.map(|limit| limit.saturating_sub(used_today));
         let left_in_total = phase.rules.total_limit.map(|limit| limit.saturating_sub(used_in_total));
         let left = left_today.into_iter().chain(left_in_total).min();
-        let resets_at = Timestamp::from_millisecond(midnight + DAY_MS).map_err(Error::internal)?;
+        let resets_at = time(midnight + DAY_MS);
         Ok(Self { left, left_today, left_in_total, used_today, used_in_total, resets_at })
     }
 

@@ -9,7 +9,7 @@ use super::Ranking;
 use super::text::{self, invalid};
 use crate::error::Result;
 use crate::score::{Limits, Metric};
-use crate::store::text_enum;
+use crate::store::{self, text_enum};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
@@ -142,7 +142,7 @@ impl Rules {
 /// A time with no offset is refused: a deadline must mean the same to everyone.
 fn time(text: &str) -> Result<Timestamp> {
     if text.eq_ignore_ascii_case("now") {
-        return Ok(Timestamp::from_millisecond(crate::store::now()).unwrap_or_default());
+        return Ok(store::time(store::now()));
     }
     text.parse().map_err(|_| invalid("give a time with its offset, such as 2030-06-30T23:59:59Z, or now or none"))
 }

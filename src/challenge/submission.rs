@@ -1,7 +1,6 @@
 //! Submission jobs: a team's file in, its sums for the leaderboard out. They have no owner, so only admins see them
 //! as jobs; a team reads its own through its phase.
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use tokio::sync::Semaphore;
@@ -13,12 +12,12 @@ use crate::error::{Error, Result};
 use crate::queue::drawing::inputs_of;
 use crate::queue::{Context, Kind, Pool, StopFlag};
 use crate::score::{Comparison, Hint, MeasurementScore, Score};
-use crate::store::Connection;
 use crate::store::challenges::scores::{self, ScoreRow};
 use crate::store::challenges::{phases, submissions};
 use crate::store::inputs::{self, Input};
 use crate::store::jobs::Job;
 use crate::store::json::from_json;
+use crate::store::{Connection, time};
 
 pub struct ScoreSubmission;
 
@@ -62,7 +61,7 @@ impl Kind for ScoreSubmission {
         // So that simultaneous submissions each count those before them.
         phases::lock(db, &options.phase_id).await?;
         let phase = Phase::get(&mut *db, &options.phase_id).await?;
-        let at = Timestamp::from_millisecond(job.created_at).map_err(Error::internal)?;
+        let at = time(job.created_at);
         phase.require_admitted(&options.team)?;
         phase.require_open(at)?;
         Quota::of(&mut *db, &phase, &options.team_id, at).await?.require_some()?;

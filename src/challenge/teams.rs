@@ -8,14 +8,14 @@ use crate::error::{Code, Error, Result};
 use crate::store::challenges;
 use crate::store::challenges::teams::{self, Team};
 use crate::store::keys::{self, Key, Role};
-use crate::store::{Connection, Store};
+use crate::store::{Connection, Store, new_id};
 
 /// Returns the team and its key's secret.
 pub async fn create(store: &Store, challenge: &str, name: &str) -> Result<(Team, String)> {
     let name = text::line(name, 100).map_err(|error| error.about("name"))?;
     let mut db = store.write().await?;
     let (key, secret) = new_key(&mut db, challenge, &name).await?;
-    let team = Team { id: uuid::Uuid::now_v7().to_string(), challenge: challenge.into(), name, key_id: key.id };
+    let team = Team { id: new_id(), challenge: challenge.into(), name, key_id: key.id };
     if !teams::insert(&mut db, &team).await? {
         let cure = "choose another name, or give it a new key with POST .../teams/NAME/key";
         return Err(Error::new(Code::Conflict, format!("the challenge already has a team of that name: {cure}")));

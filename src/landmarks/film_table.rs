@@ -87,7 +87,7 @@ impl Columns {
     /// `None` for a row that is of no film. The error is the cause, in words.
     fn row<T>(&self, cells: &StringRecord, parse: impl Fn(&[&str]) -> Result<T>) -> Result<Option<FilmRow<T>>, String> {
         let image = table::name(cells, self.image);
-        let is_comment = table::cell(cells, 0).starts_with('#') && table::overflow(cells, 1).is_none();
+        let is_comment = table::cell(cells, 0).starts_with('#') && !table::spills(cells, 1);
         let is_units = table::is_units(cells, self.image);
         if is_comment || is_units || *cells == self.header || table::is_total(cells, Some(self.image)) {
             return Ok(None);

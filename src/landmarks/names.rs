@@ -1,6 +1,6 @@
 //! Which names mean the same image.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -22,11 +22,17 @@ impl Match {
 /// Finds each wanted name among those offered: by stem, whatever the folder, case, extension or leading zeros.
 /// Where stems collide, the folders decide, from the innermost outwards. No offered name is used twice.
 pub fn match_names(wanted: &[impl AsRef<str>], offered: &[impl AsRef<str>]) -> Vec<Match> {
-    let names = wanted.iter().map(AsRef::as_ref).chain(offered.iter().map(AsRef::as_ref));
-    let keys: Vec<_> = names.map(key).collect();
-    let mut matches = vec![Match::Missing; wanted.len()];
+    let names: Vec<_> = wanted.iter().map(AsRef::as_ref).chain(offered.iter().map(AsRef::as_ref)).collect();
+    match_within(&names, wanted.len())
+}
+
+/// The first `wanted` of the names are sought among the rest.
+fn match_within(names: &[&str], wanted: usize) -> Vec<Match> {
+    let keys: Vec<_> = names.iter().map(|name| key(name)).collect();
+    let mut matches = vec![Match::Missing; wanted];
     // Each open name has the group that it shared so far, and the parts of its path that are still to compare.
-    let mut open: Vec<_> = keys.iter().enumerate().map(|(index, key)| (index, 0, key.rsplit('/'))).collect();
+    let mut open: Vec<_> =
+        keys.iter().enumerate().map(|(index, key)| (index, 0, key.as_bytes().rsplit(|&byte| byte == b'/'))).collect();
     while !open.is_empty() {
         let mut ids = HashMap::with_capacity(open.len());
         let mut groups: Vec<Group> = Vec::new();
@@ -36,12 +42,13 @@ pub fn match_names(wanted: &[impl AsRef<str>], offered: &[impl AsRef<str>]) -> V
                 groups.push(Group { ended: part.is_none(), ..Group::default() });
                 groups.len() - 1
             });
-            match index.checked_sub(wanted.len()) {
+            match index.checked_sub(wanted) {
                 Some(offer) => (groups[*group].offered, groups[*group].offer) = (groups[*group].offered + 1, offer),
                 None => groups[*group].wanted += 1,
             }
         }
-        let bare: std::collections::HashSet<_> = ids.keys().filter(|id| id.1.is_none()).map(|id| id.0).collect();
+        // A name with no folder left could be any of the others in its group.
+        let bare: HashSet<_> = ids.keys().filter(|id| id.1.is_none()).map(|id| id.0).collect();
         let mut unsure = vec![false; groups.len()];
         ids.iter().for_each(|((parent, _), &group)| unsure[group] = bare.contains(parent));
         open.retain(|&(index, id, _)| {

@@ -72,7 +72,13 @@ impl LandmarkSet {
     pub fn match_images(&self, other: &Self) -> Vec<Match> {
         let are_results = other.images.iter().all(|image| image.coco_id.as_ref() == Some(&image.name));
         let ids: Option<Vec<_>> = self.images.iter().map(|image| image.coco_id.as_deref()).collect();
-        match_names(&ids.filter(|_| are_results).unwrap_or_else(|| self.names()), &other.names())
+        let wanted = ids.filter(|_| are_results).unwrap_or_else(|| self.names());
+        let offered = other.names();
+        // Most files were made from the same list of images, and a reader lets no two names of a set mean one image.
+        if wanted == offered {
+            return (0..wanted.len()).map(Match::Found).collect();
+        }
+        match_names(&wanted, &offered)
     }
 
     /// Refuses a set from which nothing could be measured.

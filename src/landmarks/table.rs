@@ -33,7 +33,7 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
 /// Like [`text`], for a file whose names matter. The error is the cause, in words.
 pub fn exact_text(bytes: &[u8]) -> Result<Cow<'_, str>, &'static str> {
     match encoding_rs::UTF_8.decode(bytes) {
-        (text, ..) if text.contains('\0') => Err("this is not a text file: save it as CSV, xlsx or JSON"),
+        (text, ..) if has(&text, 0) => Err("this is not a text file: save it as CSV, xlsx or JSON"),
         (.., true) => Err("its encoding is not UTF-8, but perhaps Windows-1252: save it as \"CSV UTF-8\", or as xlsx"),
         (text, ..) => Ok(unwrapped(text)),
     }
@@ -52,7 +52,7 @@ fn unwrapped(text: Cow<'_, str>) -> Cow<'_, str> {
 impl<'a> Table<'a> {
     /// The text split at each delimiter in turn. The right one is the first that shows a header.
     pub fn readings(text: &'a str) -> impl Iterator<Item = Self> {
-        b"\t;|, ".iter().filter(|delimiter| text.as_bytes().contains(delimiter)).map(move |&delimiter| {
+        b"\t;|, ".iter().filter(|&&delimiter| has(text, delimiter)).map(move |&delimiter| {
             let kept = split(text, delimiter).take(TITLE_ROWS).collect();
             Self { text: Some((text, delimiter)), kept, decimal_mark: OnceCell::new() }
         })
@@ -82,12 +82,17 @@ impl<'a> Table<'a> {
     }
 
     /// A cell's number, with a decimal point or comma; `None` if it is unlabelled.
+    #[inline(always)]
     pub fn number(&self, cell: &str) -> Result<Option<f64>, String> {
-        if let Ok(value) = cell.parse()
-            && !may_be_thousands(cell)
-        {
-            return Ok(Some(value));
+        match cell.parse() {
+            Ok(value) if !may_be_thousands(cell) => Ok(Some(value)),
+            _ => self.typed_number(cell),
         }
+    }
+
+    /// A number that is not written as programs write them, or that may not be.
+    #[cold]
+    fn typed_number(&self, cell: &str) -> Result<Option<f64>, String> {
         if is_blank(cell) {
             return Ok(None);
         }
@@ -121,7 +126,7 @@ pub const MAX_COLUMNS: usize = 4096;
 fn split(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let mut builder = csv::ReaderBuilder::new();
     let reader = builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    let line_end = if text.contains('\n') { b'\n' } else { b'\r' };
+    let line_end = if has(text, b'\n') { b'\n' } else { b'\r' };
     let mut line = 1;
     let mut counted = 0;
     // Valid text in memory, with rows of any length, gives the reader nothing to fail on.
@@ -129,11 +134,15 @@ fn split(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
         // The reader places a row at the blank lines before it.
         let from = cells.position().map_or(counted, |position| position.byte() as usize);
         let start = from + text.as_bytes()[from..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-        line += text.as_bytes()[counted..start].iter().filter(|&&byte| byte == line_end).count();
+        line += memchr::memchr_iter(line_end, &text.as_bytes()[counted..start]).count();
         counted = start;
         (line, if delimiter == b' ' { words(&cells) } else { cells })
     });
     rows.filter(is_filled)
+}
+
+fn has(text: &str, byte: u8) -> bool {
+    memchr::memchr(byte, text.as_bytes()).is_some()
 }
 
 fn is_filled((_, cells): &Row) -> bool {
@@ -147,6 +156,7 @@ fn words(cells: &StringRecord) -> StringRecord {
     marked.as_deref().into_iter().chain(words.map(|word| word as &str)).collect()
 }
 
+#[inline]
 pub fn cell(cells: &StringRecord, column: usize) -> &str {
     cells.get(column).unwrap_or_default().trim()
 }
@@ -185,9 +195,13 @@ pub fn is_total(cells: &StringRecord, image: Option<usize>) -> bool {
     says_so(0) || image.is_some_and(says_so)
 }
 
+/// Whether a row has a value past so many columns.
+pub fn spills(cells: &StringRecord, width: usize) -> bool {
+    (width..cells.len()).any(|column| !cell(cells, column).is_empty())
+}
+
 /// The fault of a row that has values past its header's last column.
 pub fn overflow(cells: &StringRecord, width: usize) -> Option<String> {
     let cure = "with decimal commas, separate the cells with semicolons";
-    let spills = cells.iter().skip(width).any(|cell| !cell.trim().is_empty());
-    spills.then(|| format!("it has {} cells where {width} belong; {cure}", cells.len()))
+    spills(cells, width).then(|| format!("it has {} cells where {width} belong; {cure}", cells.len()))
 }

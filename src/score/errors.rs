@@ -34,7 +34,7 @@ impl Errors {
 
     /// Those with a point that counts in some figure.
     pub(super) fn counted_images(&self) -> impl Iterator<Item = &[Outcome]> {
-        self.images().filter(|image| image.iter().any(|outcome| matches!(outcome, Outcome::Off(_) | Outcome::Missed)))
+        self.images().filter(|image| image.iter().any(|outcome| outcome.counts()))
     }
 
     pub fn landmark(&self, column: usize) -> impl Iterator<Item = &Outcome> {
@@ -64,16 +64,9 @@ impl Outcome {
         if let Self::Off(Mm(mm)) = self { Some(mm) } else { None }
     }
 
-    /// What the point adds to a metric's mean, if it counts there.
-    fn value(self, metric: Metric) -> Option<f64> {
-        /// An error on the limit is a hit, even where rounding puts it a hair past.
-        const TIE_MM: f64 = 1e-9;
-        match (metric, self) {
-            (Metric::Mre, _) => self.mm(),
-            (Metric::Sdr(limit), Self::Off(error)) => Some(if error.0 <= limit.0 + TIE_MM { 100.0 } else { 0.0 }),
-            (Metric::Sdr(_), Self::Missed) => Some(0.0),
-            (Metric::Sdr(_), _) => None,
-        }
+    /// Whether the point counts in a rate.
+    fn counts(self) -> bool {
+        matches!(self, Self::Off(_) | Self::Missed)
     }
 }
 
@@ -92,7 +85,16 @@ impl Metric {
     }
 
     pub fn share(self, outcomes: &[Outcome]) -> Share {
-        let add = |share: Share, sum| share + Share { sum, count: 1.0 };
-        outcomes.iter().filter_map(|outcome| outcome.value(self)).fold(Share::default(), add)
+        /// An error on the limit is a hit, even where rounding puts it a hair past.
+        const TIE_MM: f64 = 1e-9;
+        let errors = outcomes.iter().filter_map(|outcome| outcome.mm());
+        match self {
+            Self::Mre => errors.fold(Share::default(), |share, sum| share + Share { sum, count: 1.0 }),
+            Self::Sdr(Mm(limit)) => {
+                let hits = errors.filter(|&error| error <= limit + TIE_MM).count();
+                let count = outcomes.iter().filter(|outcome| outcome.counts()).count();
+                Share { sum: 100.0 * hits as f64, count: count as f64 }
+            }
+        }
     }
 }

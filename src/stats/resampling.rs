@@ -20,23 +20,16 @@ impl Bootstrap {
     /// # Panics
     /// If the series differ in length.
     pub fn new(series: &[impl AsRef<[Share]>], resamples: usize, seed: u64) -> Self {
-        let images = series.first().map_or(0, |first| first.as_ref().len());
-        assert!(series.iter().all(|one| one.as_ref().len() == images), "each series needs a share for every image");
-        let row = |image| series.iter().flat_map(move |one| <[f64; 2]>::from(one.as_ref()[image]));
-        let table: Vec<f64> = (0..images).flat_map(row).collect();
+        let series: Vec<&[Share]> = series.iter().map(AsRef::as_ref).collect();
+        let images = series.first().map_or(0, |first| first.len());
+        assert!(series.iter().all(|one| one.len() == images), "each series needs a share for every image");
         // Each resample has its own generator, so the number of threads doesn't change the result.
         let mut root = fastrand::Rng::with_seed(seed);
         let mut generators: Vec<_> = (0..resamples).map(|_| root.fork()).collect();
-        let width = 2 * series.len();
         let resample = |generators: &mut [fastrand::Rng]| -> Vec<Vec<f64>> {
-            // A byte will do: the chance that an image is drawn 256 times is below 1e-500.
-            let mut draws = vec![[0_u8; LANES]; images];
-            for (lane, generator) in generators.iter_mut().enumerate() {
-                (0..images).for_each(|_| draws[generator.usize(..images)][lane] += 1);
-            }
-            let sums = weighted_sums(&table, width, &draws);
-            let means = |lane: usize| sums.chunks(2).map(|share| share[0][lane] / share[1][lane]).collect();
-            (0..generators.len()).map(means).collect()
+            let draws = draw(images, generators);
+            let means: Vec<_> = series.iter().map(|shares| weighted_means(shares, &draws)).collect();
+            (0..generators.len()).map(|lane| means.iter().map(|means| means[lane]).collect()).collect()
         };
         Self { means: generators.par_chunks_mut(LANES).flat_map_iter(resample).collect() }
     }
@@ -103,12 +96,6 @@ impl std::ops::Add for Share {
     }
 }
 
-impl From<Share> for [f64; 2] {
-    fn from(share: Share) -> Self {
-        [share.sum, share.count]
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[schema(as = ConfidenceInterval)]
 pub struct Interval {
@@ -147,24 +134,35 @@ pub fn paired_p_value(first: &[Share], second: &[Share], resamples: usize, seed:
     (1 + totals.iter().filter(|total| total.abs() >= real).count()) as f64 / (1 + resamples) as f64
 }
 
-/// So many resamples share one pass over the table, which for a large set is much slower to read than to add.
+/// So many resamples share one pass over a series, each in a lane of the vector registers.
 const LANES: usize = 8;
 
-/// Each column's sum, under each lane's weights of the rows.
-fn weighted_sums(table: &[f64], width: usize, weights: &[[u8; LANES]]) -> Vec<[f64; LANES]> {
-    Simd::best().run(
+/// How often each lane's generator draws each image. A byte will do: the chance of 256 times is below 1e-500.
+fn draw(images: usize, generators: &mut [fastrand::Rng]) -> Vec<[u8; LANES]> {
+    let mut draws = vec![[0; LANES]; images];
+    for (lane, generator) in generators.iter_mut().enumerate() {
+        (0..images).for_each(|_| draws[generator.usize(..images)][lane] += 1);
+    }
+    draws
+}
+
+/// The mean in each lane, with each share counted as often as that lane drew it.
+fn weighted_means(shares: &[Share], draws: &[[u8; LANES]]) -> [f64; LANES] {
+    let [sums, counts] = Simd::best().run(
         #[inline(always)]
         move || {
-            let mut sums = vec![[0.0; LANES]; width];
-            for (row, weights) in table.chunks_exact(width.max(1)).zip(weights) {
-                let weights: [f64; LANES] = std::array::from_fn(|lane| weights[lane].into());
-                for (sum, &value) in sums.iter_mut().zip(row) {
-                    *sum = std::array::from_fn(|lane| sum[lane] + weights[lane] * value);
+            let mut sums = [0.0; LANES];
+            let mut counts = [0.0; LANES];
+            for (share, draws) in shares.iter().zip(draws) {
+                for lane in 0..LANES {
+                    sums[lane] += f64::from(draws[lane]) * share.sum;
+                    counts[lane] += f64::from(draws[lane]) * share.count;
                 }
             }
-            sums
+            [sums, counts]
         },
-    )
+    );
+    std::array::from_fn(|lane| sums[lane] / counts[lane])
 }
 
 /// The ends of the middle 95% of some values.

@@ -1,6 +1,8 @@
 //! The files that a job was given: a row and a blob for each.
 
 use bytes::Bytes;
+use futures_util::future::join_all;
+use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::files::{StoredFile, sha256};
 use super::scratch::Staged;
@@ -47,16 +49,26 @@ impl InputRow {
     }
 }
 
+/// So many inputs are written or read side by side, such as a score's two large files.
+const AT_ONCE: usize = 2;
+
 /// Writes pending blobs. It adds to `rows` even the one that fails, which may have left something.
 pub async fn put_blobs(store: &Store, job_id: &str, inputs: &[Input], rows: &mut Vec<InputRow>) -> Result<()> {
-    for (position, Input { field, name, bytes, staged }) in (0..).zip(inputs) {
-        let blob = blob_name(job_id, position);
-        let (written, hash) =
-            tokio::join!(store.blobs.put_pending(&blob, bytes.clone(), staged), sha256(bytes.clone()));
-        rows.push(InputRow { position, field: field.clone(), name: name.clone(), sha256: hash.clone().ok() });
-        written.and(hash)?;
+    for (first, group) in (0..).step_by(AT_ONCE).zip(inputs.chunks(AT_ONCE)) {
+        let writes = (first..).zip(group).map(|(position, input)| put_blob(store, job_id, position, input));
+        let (written, outcomes): (Vec<_>, Vec<_>) = join_all(writes).await.into_iter().unzip();
+        rows.extend(written);
+        outcomes.into_iter().collect::<Result<()>>()?;
     }
     Ok(())
+}
+
+async fn put_blob(store: &Store, job_id: &str, position: i64, input: &Input) -> (InputRow, Result<()>) {
+    let Input { field, name, bytes, staged } = input;
+    let blob = blob_name(job_id, position);
+    let (written, hash) = tokio::join!(store.blobs.put_pending(&blob, bytes.clone(), staged), sha256(bytes.clone()));
+    let row = InputRow { position, field: field.clone(), name: name.clone(), sha256: hash.clone().ok() };
+    (row, written.and(hash).map(drop))
 }
 
 pub async fn insert(db: &mut Connection, job_id: &str, rows: &[InputRow]) -> Result<()> {
@@ -70,12 +82,11 @@ pub async fn insert(db: &mut Connection, job_id: &str, rows: &[InputRow]) -> Res
 pub async fn load(store: &Store, job_id: &str) -> Result<Vec<Input>> {
     let query = sqlx::query_as("SELECT position, field, name, sha256 FROM inputs WHERE job_id = $1 ORDER BY position");
     let rows: Vec<(i64, String, Option<String>, _)> = query.bind(job_id).fetch_all(&store.reader).await?;
-    let mut inputs = Vec::new();
-    for (position, field, name, sha256) in rows {
+    let read = |(position, field, name, sha256): (i64, String, Option<String>, Option<String>)| async move {
         let bytes = StoredFile { name: blob_name(job_id, position), sha256 }.read(store).await?;
-        inputs.push(Input::new(field, name, bytes));
-    }
-    Ok(inputs)
+        Ok::<_, Error>(Input::new(field, name, bytes))
+    };
+    stream::iter(rows).map(read).buffered(AT_ONCE).try_collect().await
 }
 
 pub async fn read(store: &Store, job_id: &str, position: i64) -> Result<Bytes> {

@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashMap};
 
 use indexmap::IndexSet;
-use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::{Entry, LandmarkFigure, Unranked, ranking};
@@ -12,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::stats::{Bootstrap, Share, paired_p_value};
 use crate::store::challenges::scores::Counted;
 use crate::store::json::from_json;
+use crate::store::time;
 
 const SIGNIFICANCE: f64 = 0.05;
 /// Fixed, so that asking again gives nothing new.
@@ -49,7 +49,7 @@ pub fn rank(phases: &[Phase], counted: Vec<Vec<Counted>>) -> Result<Vec<Entry>> 
             figures: team.tally.figures(),
             rank_interval: (team.shares.len() > 1).then_some([best.min(rank), worst.max(rank)]),
             tied_with_next: teams.get(place + 1).is_some_and(|next| alike(team, next)),
-            submitted_at: Timestamp::from_millisecond(team.submitted_at).unwrap_or_default(),
+            submitted_at: time(team.submitted_at),
             per_landmark: landmarks.iter().map(landmark).collect(),
         }
     };

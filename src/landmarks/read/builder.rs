@@ -1,9 +1,8 @@
 //! Gathers the points that a format's reader finds, and makes the checks that all formats share.
 
-use std::collections::HashMap;
 use std::fmt::{self, Display};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::archive::Budget;
 use crate::error::{Code, Error, Result};
@@ -27,8 +26,8 @@ pub struct Builder {
     images: Vec<Tracing>,
     /// For each image, how many points it lists with no label.
     listed: Vec<usize>,
-    /// By the key of an image's name: its index, and the file that gave it.
-    known: HashMap<String, (usize, usize)>,
+    /// For each image, the key of its name, and the file that gave it.
+    known: IndexMap<String, usize>,
     file: usize,
     /// The image that this file named last. A long table names it again on most rows.
     latest: Option<usize>,
@@ -99,9 +98,10 @@ impl Builder {
             return None;
         }
         self.check_size()?;
-        let next = self.images.len();
-        let (index, file) = *self.known.entry(names::key(name)).or_insert((next, self.file));
-        if index == next {
+        let entry = self.known.entry(names::key(name));
+        let index = entry.index();
+        let file = *entry.or_insert(self.file);
+        if index == self.images.len() {
             self.images.push(Tracing::new(name, vec![None; self.labels.len()]));
             self.listed.push(0);
         } else if !again || file != self.file {
@@ -153,8 +153,21 @@ impl Builder {
     }
 
     /// Takes the image and the column as the methods above give them: `None` has had its fault already.
-    pub fn point(&mut self, place: Place, image: Option<usize>, column: Option<usize>, [x, y]: [Coordinate; 2]) {
+    #[inline(always)]
+    pub fn point(&mut self, place: Place, image: Option<usize>, column: Option<usize>, point: [Coordinate; 2]) {
         let (Some(image), Some(column)) = (image, column) else { return };
+        // Nearly every point is two plain numbers, for a place that is ready.
+        match (point, self.images[image].points.get_mut(column)) {
+            ([Ok(Some(x)), Ok(Some(y))], Some(slot @ None))
+                if x.abs() + y.abs() <= MAX_COORDINATE && !is_stand_in(x, y) =>
+            {
+                *slot = Some(Point::new(x, y));
+            }
+            (point, _) => self.check_point(place, image, column, point),
+        }
+    }
+
+    fn check_point(&mut self, place: Place, image: usize, column: usize, [x, y]: [Coordinate; 2]) {
         let points = &mut self.images[image].points;
         if points.len() <= column {
             points.resize(column + 1, None);
@@ -202,17 +215,20 @@ impl Builder {
         }
         self.check_lists(name);
         let (labels, targets) = merge(labels::resolve(&Vec::from_iter(self.labels)));
+        let mut given = Vec::new();
         for image in &mut self.images {
-            let mut points = vec![None; labels.len()];
-            for (&point, &target) in image.points.iter().zip(&targets).filter(|(point, _)| point.is_some()) {
-                if std::mem::replace(&mut points[target], point).is_some() {
-                    let image = &image.name;
+            // Each image keeps its memory: new memory for every one would scatter a large set.
+            given.clone_from(&image.points);
+            image.points.clear();
+            image.points.reserve_exact(labels.len());
+            image.points.resize(labels.len(), None);
+            for (&point, &target) in given.iter().zip(&targets).filter(|(point, _)| point.is_some()) {
+                if std::mem::replace(&mut image.points[target], point).is_some() {
                     let label = &labels[target];
-                    self.faults.add(format_args!("{name}: image {image} has landmark {label} under two names"));
+                    self.faults.add(format_args!("{name}: image {} has landmark {label} under two names", image.name));
                 }
             }
-            drop_zeros(&mut points);
-            image.points = points;
+            drop_zeros(&mut image.points);
         }
         self.faults.finish(Code::InvalidLandmarks, format_args!("{name} can't be read"))?;
         if !self.images.iter().any(|image| image.points.iter().any(Option::is_some)) {

@@ -2,6 +2,7 @@
 
 use csv::StringRecord;
 
+use super::builder::Coordinate;
 use super::layout::{IN_MILLIMETRES, Layout, Points};
 use super::totals::ColumnTotals;
 use super::{Builder, Place};
@@ -136,22 +137,19 @@ fn read_rows(builder: &mut Builder, file: Place, sole_image: &str, table: &Table
         if layout.image.is_some() && totals.are_summed_up_by(name, values) {
             continue;
         }
-        let mut coordinates = |axes: [usize; 2]| {
-            axes.map(|column| number(column).inspect(|value| value.iter().for_each(|&value| totals.add(column, value))))
-        };
         let image = match layout.points {
             Points::Wide(_) => builder.new_image(place, name),
             Points::Long { .. } => builder.image(place, name),
         };
         for &(column, axes) in &columns {
-            builder.point(place, image, column, coordinates(axes));
+            builder.point(place, image, column, coordinates(table, &cells, axes, &mut totals));
         }
         if let Points::Long { landmark, axes } = layout.points {
             let column = match landmark {
                 Some(column) => builder.column(place, table::name(&cells, column)),
                 None => builder.next_column(place, image),
             };
-            builder.point(place, image, column, coordinates(axes));
+            builder.point(place, image, column, coordinates(table, &cells, axes, &mut totals));
         }
         if let Some(spacing) = layout.spacing.and_then(|columns| table::spacing(&cells, columns)) {
             builder.spacing(place, image, spacing);
@@ -159,12 +157,24 @@ fn read_rows(builder: &mut Builder, file: Place, sole_image: &str, table: &Table
     }
 }
 
+/// Reads a row's x and y, and adds them to their columns' totals.
+#[inline(always)]
+fn coordinates(table: &Table, cells: &StringRecord, [x, y]: [usize; 2], totals: &mut ColumnTotals) -> [Coordinate; 2] {
+    let point = [table.number(table::cell(cells, x)), table.number(table::cell(cells, y))];
+    for (column, coordinate) in [(x, &point[0]), (y, &point[1])] {
+        if let Ok(Some(value)) = coordinate {
+            totals.add(column, *value);
+        }
+    }
+    point
+}
+
 /// A comment, or one of the class digits that follow the points in ISBI's files.
 fn is_aside(cells: &StringRecord, layout: &Layout) -> bool {
     let first = table::cell(cells, 0);
     let class = layout.width == 2 && matches!(first.as_bytes(), [b'0'..=b'9']);
     // In a wider table, # may start an image's name.
-    let alone = table::overflow(cells, 1).is_none();
+    let alone = !table::spills(cells, 1);
     (class && alone) || (first.starts_with('#') && !is_formula_error(first) && (alone || layout.width == 2))
 }
 

@@ -90,8 +90,7 @@ impl Layout {
 
     /// ISBI's `x,y`.
     pub fn from_point_row(cells: &StringRecord) -> Option<Self> {
-        let fits =
-            cells.len() >= 2 && cells.iter().take(2).all(table::is_number) && table::overflow(cells, 2).is_none();
+        let fits = cells.len() >= 2 && cells.iter().take(2).all(table::is_number) && !table::spills(cells, 2);
         let points = Points::Long { landmark: None, axes: [0, 1] };
         fits.then_some(Self { image: None, spacing: None, points, width: 2, faults: Vec::new() })
     }

@@ -16,6 +16,7 @@ struct Totals {
 }
 
 impl ColumnTotals {
+    #[inline]
     pub fn add(&mut self, column: usize, value: f64) {
         if self.0.len() <= column {
             self.0.resize(column + 1, Totals::default());
