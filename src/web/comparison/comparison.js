@@ -2,9 +2,9 @@
 
 import { version } from "../editor/film.js";
 import { patientName } from "../practice/rows.js";
-import { NoAnswer, file, hasCode, json, keepFresh, save } from "../shared/api.js";
+import { NoAnswer, file, hasCode, json, keepFresh, runJob, save } from "../shared/api.js";
 import { ask } from "../shared/dialogs.js";
-import { fill, find, findAll, html, input, notice, oneAtATime, showScreen } from "../shared/dom.js";
+import { fill, find, findAll, html, input, notice, oneAtATime, press, showScreen } from "../shared/dom.js";
 import { explain, inWords, sentence } from "../shared/wording.js";
 import { showChanges } from "./changes.js";
 
@@ -196,18 +196,15 @@ function enableFiles(enabled) {
 }
 
 /** @type {(films: Job[], on: string, stages: string[]) => Promise<Done>} */
-async function superimpose(films, on, stages) {
+function superimpose(films, on, stages) {
   const [before, ...between] = films.map(({ id }) => id);
   const body = { before, after: between.pop(), between, on, stages };
   // The same revisions get the job that they got before, and so its approval.
   const key = [on, ...films.map(({ id, result }, index) => `${id.slice(-12)}.${result?.revision}.${stages[index]}`)].join("-");
-  const query = { wait: "20" };
-  let job = await json("superimpositions", { method: "POST", body, query, headers: { "idempotency-key": key } }).catch((error) => {
+  return runJob("superimpositions", { body, headers: { "idempotency-key": key } }).catch((error) => {
     if (!["canceled", "internal", "idempotency_mismatch"].some((code) => hasCode(error, code))) throw error;
-    return json("superimpositions", { method: "POST", body, query });
+    return runJob("superimpositions", { body });
   });
-  while (!job.result) job = await json(`jobs/${job.id}`, { query });
-  return job;
 }
 
 function showTable() {
@@ -216,11 +213,6 @@ function showTable() {
 
 /** @param {string} group */
 const pressed = (group) => find(`${group} [aria-pressed="true"]`).dataset.value ?? "";
-
-/** @type {(group: string, chosen: HTMLElement) => void} */
-function press(group, chosen) {
-  for (const button of findAll(`${group} button`)) button.ariaPressed = String(button === chosen);
-}
 
 image.onclick = ({ offsetX, offsetY }) => {
   if (image.classList.toggle("near")) image.style.transformOrigin = `${offsetX}px ${offsetY}px`;

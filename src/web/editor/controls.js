@@ -1,7 +1,7 @@
 // The editor's buttons, keys and gestures.
 
 import { nextDraft } from "../practice/list.js";
-import { find, findAll, input, oneAtATime } from "../shared/dom.js";
+import { find, findAll, input, oneAtATime, press } from "../shared/dom.js";
 import { composeReport, download } from "./downloads.js";
 import { watchGestures } from "./gestures.js";
 import { calibrate } from "./notices.js";
@@ -38,10 +38,8 @@ export function wireControls(editor, signal) {
   onClick("#nudges button", ({ dataset }) => points.nudge(ARROWS[dataset.key ?? ""], 1));
   onClick("#downloads [data-file]", oneAtATime(({ dataset }) => download(film, dataset.file ?? "", editor.chosenAnalysis)));
   onClick("#tabs button", (tab) => {
-    for (const other of findAll("#tabs button")) {
-      other.ariaPressed = String(other === tab);
-      find(`#${other.dataset.tab}`).hidden = other !== tab;
-    }
+    press("#tabs", tab);
+    for (const other of findAll("#tabs button")) find(`#${other.dataset.tab}`).hidden = other !== tab;
     editor.show();
   });
 

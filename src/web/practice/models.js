@@ -1,6 +1,6 @@
 // Choosing the model that traces new films, and adapting one to the practice's approved tracings.
 
-import { json } from "../shared/api.js";
+import { json, runJob } from "../shared/api.js";
 import { ask } from "../shared/dialogs.js";
 import { fill, find, html, input } from "../shared/dom.js";
 
@@ -26,9 +26,7 @@ export async function offerModels(me) {
   choice.onchange = () => localStorage.setItem(stored, choice.value);
   find("#adapt").onclick = () =>
     ask("#adapt-dialog", async ({ name }) => {
-      const query = { wait: "30" };
-      let job = await json("models", { method: "POST", body: { name, replace: true }, query });
-      while (!job.result) job = await json(`jobs/${job.id}`, { query });
+      await runJob("models", { body: { name, replace: true } });
       localStorage.setItem(stored, name);
       await offerModels(me);
     });

@@ -43,6 +43,14 @@ export const json = (path, options = {}) => send(path, options, (response) => (r
 /** @type {(path: string, options?: Options) => Promise<Blob>} */
 export const file = (path, options = {}) => send(path, { patience: FILE_PATIENCE, ...options }, (response) => response.blob());
 
+/** Starts a job, and gives it once it has its result. @type {(path: string, options: Options) => Promise<any>} */
+export async function runJob(path, options) {
+  const query = { wait: "20" };
+  let job = await json(path, { ...options, method: "POST", query });
+  while (!job.result) job = await json(`jobs/${job.id}`, { query });
+  return job;
+}
+
 /** Files are fetched by script, since a plain link can't carry the key. @type {(blob: Blob, name: string) => void} */
 export function save(blob, name) {
   clearMessage();

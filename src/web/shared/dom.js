@@ -94,6 +94,11 @@ export function notice(text, { bad = false, action = false } = {}) {
   return html("li", { class: bad ? "bad" : "" }, html("span", {}, text), button);
 }
 
+/** Marks one button of a group as the chosen one. @type {(group: string, chosen: HTMLElement) => void} */
+export function press(group, chosen) {
+  for (const button of findAll(`${group} button`)) button.ariaPressed = String(button === chosen);
+}
+
 /** Hides every `data-screen` but these. @param {string[]} selectors */
 export function showScreen(...selectors) {
   for (const screen of findAll("[data-screen]")) screen.hidden = !screen.matches(selectors.join());
