@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::clinic::{ClinicArgs, Given};
@@ -53,28 +54,32 @@ pub fn run(args: Args) -> Result<()> {
     let stems = args.clinic.prepare(&set.names())?;
     let given = args.clinic.each(&set.names(), args.spacing.as_deref(), &analyses)?;
     let films = args.images.as_deref().map(|path| locate_films(&set, path)).transpose()?;
+    let work = |index: usize| -> Result<_> {
+        let tracing = &set.images[index];
+        let path = films.as_ref().map(|paths| &paths[index]);
+        let film = path.map(|path| tracing::read_film(path)).transpose()?;
+        let Given { spacing, details, population } = &given[index];
+        let traced = match path.zip(film.as_ref()) {
+            Some((path, film)) => Some(TracedFilm { film, name: path.to_str(), model: Model::shared()? }),
+            None => None,
+        };
+        let mut record = Record::import(Imported { labels: &set.labels, tracing }, traced, *spacing, details)?;
+        args.clinic.complete(&mut record, population.as_deref(), &analyses)?;
+        let measured = record.measure(&analyses);
+        let pyramid = film.as_ref().map(|film| &film.pyramid);
+        args.clinic
+            .write(&stems[index], &tracing.name, &measured, pyramid, &record, &analyses)
+            .map(|()| (measured, record.patient))
+    };
+    // A few at a time, so that the results come in order and few are held.
+    let indices = Vec::from_iter(0..set.images.len());
+    let batches = indices.chunks(16 * rayon::current_num_threads());
+    let outcomes = batches.flat_map(|batch| batch.par_iter().map(|&index| work(index)).collect::<Vec<_>>());
     // Whether a CSV file starts with a byte-order mark is known only at its end.
     let mut readings = CSV_HEADER.as_bytes().to_vec();
     let mut table = ResultsTable::default();
     let mut failures = 0;
-    for (index, tracing) in set.images.iter().enumerate() {
-        let work = || {
-            let path = films.as_ref().map(|paths| &paths[index]);
-            let film = path.map(|path| tracing::read_film(path)).transpose()?;
-            let Given { spacing, details, population } = &given[index];
-            let traced = match path.zip(film.as_ref()) {
-                Some((path, film)) => Some(TracedFilm { film, name: path.to_str(), model: Model::shared()? }),
-                None => None,
-            };
-            let mut record = Record::import(Imported { labels: &set.labels, tracing }, traced, *spacing, details)?;
-            args.clinic.complete(&mut record, population.as_deref(), &analyses)?;
-            let measured = record.measure(&analyses);
-            let pyramid = film.as_ref().map(|film| &film.pyramid);
-            args.clinic
-                .write(&stems[index], &tracing.name, &measured, pyramid, &record, &analyses)
-                .map(|()| (measured, record.patient))
-        };
-        let outcome: Result<_> = work();
+    for (tracing, outcome) in set.images.iter().zip(outcomes) {
         let file = &tracing.name;
         match (&outcome, args.format) {
             (Err(error), _) if set.images.len() == 1 => return Err(error.clone()),
