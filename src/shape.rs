@@ -40,7 +40,8 @@ impl Shape {
     /// Takes tracings that are already in the head frame. A missing point counts as the mean.
     pub fn learn(mean: Vec<Point>, tracings: &[Vec<Option<Point>>]) -> Self {
         let size = 2 * mean.len();
-        let (mut sum, mut counts) = (DMatrix::zeros(size, size), DVector::<f64>::zeros(size));
+        let mut sum = DMatrix::zeros(size, size);
+        let mut counts = DVector::<f64>::zeros(size);
         for tracing in tracings {
             let offsets = flatten(tracing.iter().zip(&mean).map(|(point, &mean)| point.unwrap_or(mean) - mean));
             sum.ger(1.0, &offsets, &offsets, 1.0);
@@ -74,7 +75,8 @@ impl Shape {
     /// With prior covariance K, estimates y of covariance R, and P = (K + R)⁻¹, the fit is mean + K a for
     /// a = P (y - mean). Leaving landmark i out would miss its estimate by Pii⁻¹ ai, with covariance Pii⁻¹.
     pub fn fit(&self, frame: &Affine, estimates: &[Estimate]) -> Option<Vec<Fitted>> {
-        let (prior, to_head) = (self.matrix(), frame.inverse());
+        let prior = self.matrix();
+        let to_head = frame.inverse();
         let seen: Vec<_> = estimates.iter().map(|estimate| estimate.through(&to_head)).collect();
         let offsets = flatten(seen.iter().zip(&self.mean).map(|(seen, &mean)| seen.point - mean));
         let mut noise: Vec<_> = seen.iter().map(|seen| seen.spread).collect();

@@ -27,8 +27,9 @@ impl ScoreMap {
             let Affine { x: across, y: down, shift } = sum.to_film.then(&map.to_film.inverse());
             for (y, row) in sum.logits.chunks_exact_mut(SIDE).enumerate() {
                 let start = shift + down * y as f64;
-                let (xs, ys) = (between(start.x, across.x), between(start.y, across.y));
-                for (logit, ((x, right), (y, down))) in row.iter_mut().zip(xs.into_iter().zip(ys)) {
+                let xs = between(start.x, across.x);
+                let ys = between(start.y, across.y);
+                for (logit, (&(x, right), &(y, down))) in row.iter_mut().zip(xs.iter().zip(&ys)) {
                     let at = |x: i32, y: i32| map.logits[(y * SIDE as i32 + x) as usize % CELLS];
                     let row = |y: i32| at(x, y) + (at(x + 1, y) - at(x, y)) * right;
                     *logit += weight * (row(y) + (row(y + 1) - row(y)) * down);

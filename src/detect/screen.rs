@@ -1,5 +1,7 @@
 //! A quick first look for a head in all 16 poses: facing either way, at each quarter turn, and as a negative or not.
 
+use std::sync::OnceLock;
+
 use super::{Detector, Finder, Head, Scanner, ScoreMap};
 use crate::forest::Forest;
 use crate::geometry::Point;
@@ -9,7 +11,8 @@ use crate::imaging::Symmetry;
 pub struct Screen<'a> {
     detector: &'a Detector,
     scanner: Scanner<'a>,
-    forests: [(Symmetry, Forest); 8],
+    /// Each is made when it is first wanted.
+    forests: [(Symmetry, OnceLock<Forest>); 8],
 }
 
 /// Where a head may be, and how much it looks like one.
@@ -36,14 +39,14 @@ impl Place {
 
 impl<'a> Screen<'a> {
     pub fn new(detector: &'a Detector, scanner: Scanner<'a>) -> Self {
-        let finder = &detector.head.finders[0];
-        let forest = &finder.forests[scanner.folds(finder).start];
-        Self { detector, scanner, forests: Symmetry::all().map(|symmetry| (symmetry, forest.under(symmetry))) }
+        Self { detector, scanner, forests: Symmetry::all().map(|symmetry| (symmetry, OnceLock::new())) }
     }
 
     /// The scores of each wanted pose of a head as large as `tile`'s, and of its polarity.
     pub fn maps(&self, tile: Head, is_wanted: impl Fn(&Head) -> bool) -> Vec<(Head, ScoreMap)> {
         let stage = &self.detector.head;
+        let finder = &stage.finders[0];
+        let upright = &finder.forests[self.scanner.folds(finder).start];
         let placement = tile.patch_at(tile.frame.shift, stage.cell_mm);
         let posed = |symmetry: Symmetry| Head { frame: symmetry.to_affine().then(&tile.frame), ..tile };
         let wanted = Vec::from_iter(self.forests.iter().filter(|(symmetry, _)| is_wanted(&posed(*symmetry))));
@@ -51,8 +54,9 @@ impl<'a> Screen<'a> {
             return Vec::new();
         }
         self.scanner.on_patch(&placement, |channels| {
-            let map = |(symmetry, forest): &(Symmetry, Forest)| {
-                let to_patch = Finder::to_patch(symmetry.window(stage.finders[0].window));
+            let map = |(symmetry, forest): &(Symmetry, OnceLock<Forest>)| {
+                let forest = forest.get_or_init(|| upright.under(*symmetry));
+                let to_patch = Finder::to_patch(symmetry.window(finder.window));
                 let logits = forest.score_half(self.scanner.simd, channels, false);
                 (posed(*symmetry), ScoreMap { logits, to_film: to_patch.then(&placement.to_film) })
             };

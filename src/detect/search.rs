@@ -3,7 +3,6 @@
 //! A whole-head forest proposes places, and the layout stage tests each by finding all the landmarks roughly.
 //! The usual case is tried first, and the search widens only while no place is convincing.
 
-use std::cell::LazyCell;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -69,9 +68,8 @@ impl Detector {
         let [width, height] = scanner.film.size();
         let side = ((width * height) as f64 * aspect).sqrt();
         let tiles = |size: i32| self.tiles(scanner, aspect, side / (USUAL_FILM_MM * SIZE_STEP.powi(size)));
-        let screen = LazyCell::new(|| Screen::new(self, scanner));
+        let screen = Screen::new(self, scanner);
         let shortlist = |sizes: &[i32]| {
-            let screen = &*screen;
             let polarities = sizes.iter().flat_map(|&size| tiles(size)).flat_map(Head::in_both_polarities);
             let places = |tile| {
                 let maps = screen.maps(tile, |_| true);

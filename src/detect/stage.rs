@@ -114,7 +114,8 @@ impl Scanner<'_> {
         score: impl Fn(usize, &Forest) -> [f32; CELLS],
     ) -> ScoreMap {
         let folds = self.folds(finder);
-        let (mut logits, share) = ([0.0; CELLS], 1.0 / folds.len() as f32);
+        let mut logits = [0.0; CELLS];
+        let share = 1.0 / folds.len() as f32;
         for scores in folds.map(|fold| score(fold, &finder.forests[fold])) {
             logits.iter_mut().zip(scores).for_each(|(logit, score)| *logit += score * share);
         }

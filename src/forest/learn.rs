@@ -67,7 +67,8 @@ impl Round {
 
     /// Draws from one patch. `target` sums to 1, or to 0 where the point is absent; `softmax` sums to at most 1.
     pub fn add(&mut self, channels: &Channels, target: &[f32; CELLS], softmax: &[f32; CELLS], random: &mut Rng) {
-        let (mut cells, mut weights) = ([0; DRAWS], [0.0; DRAWS]);
+        let mut cells = [0; DRAWS];
+        let mut weights = [0.0; DRAWS];
         let (from_target, from_softmax) = cells.split_at_mut(FROM_TARGET);
         weights[..FROM_TARGET].fill(draw(target, from_target, random) / FROM_TARGET as f32);
         let present = draw(softmax, from_softmax, random);
@@ -104,7 +105,8 @@ impl Round {
         // Each sample as its weight from the target and from the softmax, of which one is zero.
         let side = |(draw, &weight): (usize, &f32)| if draw < FROM_TARGET { [weight, 0.0] } else { [0.0, weight] };
         let samples: Vec<[f32; 2]> = self.weights.iter().flat_map(|patch| patch.iter().enumerate().map(side)).collect();
-        let (mut leaves, mut answers) = (vec![0u8; samples.len()], vec![0u8; samples.len()]);
+        let mut leaves = vec![0u8; samples.len()];
+        let mut answers = vec![0u8; samples.len()];
         let questions = std::array::from_fn(|level| {
             let batches = 0..self.settings.questions.div_ceil(BATCH);
             let tried = batches.map(|_| self.best_of_batch(&samples, &leaves, level, &mut answers, random));
@@ -158,11 +160,13 @@ impl Round {
 
     /// Two probes of one channel, and their difference at a random sample as the threshold.
     fn candidate(&self, random: &mut Rng) -> Candidate {
-        let (count, blank) = (self.settings.probes, self.probes.len() - 1);
+        let count = self.settings.probes;
+        let blank = self.probes.len() - 1;
         let first = random.usize(..blank);
         let sibling = first / count * count + (first + random.usize(1..count)) % count;
         let second = if random.f64() < self.settings.single { blank } else { sibling };
-        let (patch, draw) = (random.usize(..self.weights.len()), random.usize(..DRAWS));
+        let patch = random.usize(..self.weights.len());
+        let draw = random.usize(..DRAWS);
         let threshold = (self.values[first][patch][draw] as i8).saturating_sub(self.values[second][patch][draw] as i8);
         Candidate { probes: [first, second], threshold }
     }
@@ -198,8 +202,10 @@ fn add(sum: &mut [f32; 2], part: [f32; 2]) {
 /// Draws cells at even steps through the cumulative weight, and returns the total weight.
 fn draw(weights: &[f32; CELLS], cells: &mut [usize], random: &mut Rng) -> f32 {
     let total: f32 = weights.iter().sum();
-    let (step, phase) = (total / cells.len() as f32, random.f32());
-    let (mut cell, mut passed) = (0, weights[0]);
+    let step = total / cells.len() as f32;
+    let phase = random.f32();
+    let mut cell = 0;
+    let mut passed = weights[0];
     for (index, drawn) in cells.iter_mut().enumerate() {
         while passed < (index as f32 + phase) * step && cell + 1 < CELLS {
             cell += 1;

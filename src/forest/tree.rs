@@ -178,7 +178,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let levels = Simd::announced("the forests");
         for trees in [0, 1, 7, 256, 257, 700] {
-            let (forest, channels) = (random_forest(&mut random, trees), of_noise(Simd::best(), trees as u64));
+            let forest = random_forest(&mut random, trees);
+            let channels = of_noise(Simd::best(), trees as u64);
             let expected: [f32; CELLS] = std::array::from_fn(|cell| walk_each_tree(&forest, &channels, cell));
             for &simd in &levels {
                 assert_eq!(forest.score(simd, &channels), expected, "{simd:?}, {trees} trees");

@@ -83,7 +83,8 @@ pub fn avx512(trees: &[Tree], channels: &Channels, odd: bool) -> Sums {
     use std::arch::x86_64::*;
 
     let zero = _mm512_setzero_si512();
-    let (mut pairs, mut highs) = ([zero; 2], [zero; 2]);
+    let mut pairs = [zero; 2];
+    let mut highs = [zero; 2];
     for tree in trees {
         let ask = |question: &Question, run: usize| {
             // SAFETY: a probe's four runs of 64 bytes lie inside the channels.
@@ -100,7 +101,8 @@ pub fn avx512(trees: &[Tree], channels: &Channels, odd: bool) -> Sums {
                 let bit = _mm512_set1_epi8(1 << level);
                 index = _mm512_mask_add_epi8(index, ask(&tree.questions[level], run), index, bit);
             }
-            let (fifth, sixth) = (ask(&tree.questions[4], run), ask(&tree.questions[5], run));
+            let fifth = ask(&tree.questions[4], run);
+            let sixth = ask(&tree.questions[5], run);
             let low = _mm512_mask_shuffle_epi8(_mm512_shuffle_epi8(quarter(0), index), fifth, quarter(1), index);
             let high = _mm512_mask_shuffle_epi8(_mm512_shuffle_epi8(quarter(2), index), fifth, quarter(3), index);
             let found = _mm512_mask_blend_epi8(sixth, low, high);
@@ -129,7 +131,8 @@ type Pairs = [[[u16; 32]; 2]; 2];
 fn separate([pairs, highs]: Pairs) -> Sums {
     from_fn(|run| {
         from_fn(|byte| {
-            let (pair, high) = (pairs[run][byte / 2], highs[run][byte / 2]);
+            let pair = pairs[run][byte / 2];
+            let high = highs[run][byte / 2];
             if byte % 2 == 1 { high } else { pair.wrapping_sub(high << 8) }
         })
     })

@@ -31,14 +31,16 @@ impl Bent {
         let pyramid = (zoom > 1.5).then(|| Pyramid::new(source));
         let (level, to_level) = pyramid.as_ref().map_or((source, Affine::IDENTITY), |pyramid| pyramid.level_for(zoom));
         let side = ((width * height).isqrt() / 24).clamp(8, RUN);
-        let (mut pixels, mut reached) = (vec![0; width * height], vec![Vec::new(); height]);
+        let mut pixels = vec![0; width * height];
+        let mut reached = vec![Vec::new(); height];
         let bands = pixels.par_chunks_mut(width * side).zip(reached.par_chunks_mut(side));
         bands.enumerate().for_each(|(band, (rows, reached))| {
             let node =
                 |x: usize, y: usize| to_level.apply(to_source(Point::new(x as f64, y as f64) * side as f64 / 2.0));
             let column = |x| parabola([0, 1, 2].map(|y| node(x, 2 * band + y)), side);
             let columns: Vec<_> = (0..=2 * width.div_ceil(side)).map(column).collect();
-            let (simd, mut run) = (Simd::best(), [0; RUN]);
+            let simd = Simd::best();
+            let mut run = [0; RUN];
             for (y, (row, reached)) in rows.chunks_mut(width).zip(reached).enumerate() {
                 for (tile, pixels) in row.chunks_mut(side).enumerate() {
                     let curve = parabola([0, 1, 2].map(|x| along(columns[2 * tile + x], y)), side);
@@ -60,7 +62,8 @@ impl Bent {
 
 /// The terms of the curve that passes three points at 0, half of `length`, and `length`.
 fn parabola([start, middle, end]: [Point; 3], length: usize) -> [Point; 3] {
-    let (bend, length) = ((start + end - middle * 2.0) * 2.0, length as f64);
+    let bend = (start + end - middle * 2.0) * 2.0;
+    let length = length as f64;
     [start, (end - start - bend) / length, bend / (length * length)]
 }
 
@@ -87,7 +90,8 @@ mod tests {
             let to_source = |p| turn.apply(p) + Point::new((turn.apply(p).y / 90.0).sin(), -2.0) * 9.0;
             let Bent { image, reached } = Bent::new(&source, to_source, zoom, size);
             for (x, y) in (0..width * height).step_by(7).map(|at| (at % width, at / width)) {
-                let (place, value) = (to_source(Point::new(x as f64, y as f64)), image.at(x, y));
+                let place = to_source(Point::new(x as f64, y as f64));
+                let value = image.at(x, y);
                 let is_reached = reached[y].iter().any(|span| span.contains(&x));
                 match source.depth(place) {
                     ..-0.1 => assert!(!is_reached && value == 0),

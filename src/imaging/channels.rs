@@ -152,7 +152,8 @@ pub(crate) mod tests {
 
     #[test]
     fn a_window_reads_the_cells_under_it() {
-        let (mut patch, mut channels) = (Patch::default(), Channels::default());
+        let mut patch = Patch::default();
+        let mut channels = Channels::default();
         *patch.rows = std::array::from_fn(|y| std::array::from_fn(|x| ((x / 2 + y / 2 * 3) * 16) as u16));
         channels.compute(Simd::best(), &patch);
         let intensity = 17;

@@ -16,7 +16,8 @@ impl Pyramid<'_> {
 impl Grey {
     /// Like [`Pyramid::warp`], but with nothing done against aliasing.
     pub fn warp(&self, to_source: &Affine, width: usize, height: usize) -> Grey {
-        let (mut pixels, mut run) = (vec![0; width * height], [0; RUN]);
+        let mut pixels = vec![0; width * height];
+        let mut run = [0; RUN];
         for (y, row) in pixels.chunks_exact_mut(width).enumerate() {
             for (index, pixels) in row.chunks_mut(RUN).enumerate() {
                 let start = to_source.apply(Point::new((index * RUN) as f64, y as f64));
@@ -42,7 +43,8 @@ mod tests {
     #[test]
     fn a_ramp_is_read_at_the_right_place_at_any_scale() {
         let image = Grey::from_fn(256, 256, |x, y| ((x + y) / 2) as u8);
-        let (pyramid, mut random) = (Pyramid::new(&image), fastrand::Rng::with_seed(2));
+        let pyramid = Pyramid::new(&image);
+        let mut random = fastrand::Rng::with_seed(2);
         for _ in 0..50 {
             let to_source = Affine::similarity(0.3 + random.f64() * 9.0, random.f64() * 7.0)
                 .taking(Point::new(7.0, 7.0), Point::new(128.0, 120.0));

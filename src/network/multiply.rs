@@ -99,7 +99,8 @@ fn plain<T: Term>(product @ Product { left, right, start }: Product<T>, sums: &m
         for (block, sums) in sums.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
             let mut lanes = *sums;
             for (&column, right) in left.columns.iter().zip(right.chunks_exact(width)) {
-                let (term, right) = (left.values[row as usize + column as usize], &right.as_chunks::<LANES>().0[block]);
+                let term = left.values[row as usize + column as usize];
+                let right = &right.as_chunks::<LANES>().0[block];
                 for lane in 0..LANES {
                     lanes[lane] = term.add_product(right[lane], lanes[lane]);
                 }
@@ -124,7 +125,9 @@ mod tests {
         let mut random = Rng::with_seed(1);
         for round in 0..200 {
             let mut offsets = || (0..random.usize(1..30)).map(|_| random.u32(..100)).collect::<Vec<_>>();
-            let (rows, columns, width) = (offsets(), offsets(), LANES * (1 + round % 6));
+            let rows = offsets();
+            let columns = offsets();
+            let width = LANES * (1 + round % 6);
             let [values, right] =
                 [200, columns.len() * width].map(|count| (0..count).map(|_| term(&mut random)).collect::<Vec<_>>());
             let entry = |index: usize| {

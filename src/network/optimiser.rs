@@ -77,7 +77,8 @@ fn orthogonal(mut matrix: Aligned<f32>, width: usize) -> Aligned<f32> {
     }
     let shrink = 1.0 / (squares.iter().sum::<f32>().sqrt() + 1e-9);
     matrix.iter_mut().for_each(|value| *value *= shrink);
-    let (rows, columns) = (strided(matrix.len() / width, width), strided(width, 1));
+    let rows = strided(matrix.len() / width, width);
+    let columns = strided(width, 1);
     let product = |values: &[f32], rows: &[u32], columns: &[u32], right: &[f32]| {
         let mut sums = Aligned::zeros(rows.len() * width);
         multiply(Simd::best(), Product { left: View { values, rows, columns }, right, start: None }, &mut sums);

@@ -280,7 +280,9 @@ mod tests {
 
     /// The gradient, the loss and the softmax.
     fn pass(learner: &UNetLearner) -> (UNetPass, f64, [f32; CELLS]) {
-        let (mut pass, mut loss, mut shares) = (learner.pass(), 0.0, [0.0; CELLS]);
+        let mut pass = learner.pass();
+        let mut loss = 0.0;
+        let mut shares = [0.0; CELLS];
         learner.add(&mut pass, &noise(), &[None, Some((WINDOW, ()))], |(), logits| {
             loss = logits.iter().map(|&logit| f64::from(logit).exp()).sum::<f64>().ln() - f64::from(logits[TRUE_CELL]);
             shares = softmax(logits, None);

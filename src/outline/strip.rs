@@ -54,8 +54,8 @@ pub fn best_path(view: &View, rays: &[Ray], stiffness: f32) -> Vec<Crossing> {
     let strip = Strip::new(view, rays);
     let width = strip.width();
     let costs = strip.costs(rays);
-    let forward = cheapest(costs.chunks_exact(width), stiffness);
-    let backward = cheapest(costs.chunks_exact(width).rev(), stiffness);
+    let forward = cheapest(costs.chunks_exact(width), width, stiffness);
+    let backward = cheapest(costs.chunks_exact(width).rev(), width, stiffness);
     let mut through = Vec::with_capacity(width);
     let crossing = |index: usize| {
         let [forward, costs] = [&forward, &costs].map(|rows| &rows[index * width..][..width]);
@@ -169,24 +169,19 @@ impl Strip {
 }
 
 /// For each row and cell, the cost of the cheapest path from the first row that ends there.
-fn cheapest<'a>(rows: impl ExactSizeIterator<Item = &'a [f32]>, stiffness: f32) -> Vec<f32> {
-    let count = rows.len();
-    let mut totals: Vec<f32> = Vec::new();
-    for row in rows {
-        let Some(start) = totals.len().checked_sub(row.len()) else {
-            totals.reserve(count * row.len());
-            totals.extend(row);
-            continue;
-        };
-        totals.extend_from_within(start..);
-        let (last, next) = totals[start..].split_at_mut(row.len());
-        for jump in 1..=MAX_JUMP {
-            let toll = stiffness * (jump * jump) as f32;
-            let relax = |(next, last): (&mut f32, &f32)| *next = if last + toll < *next { last + toll } else { *next };
-            next[jump..].iter_mut().zip(&*last).for_each(relax);
-            next.iter_mut().zip(&last[jump..]).for_each(relax);
+fn cheapest<'a>(rows: impl ExactSizeIterator<Item = &'a [f32]>, width: usize, stiffness: f32) -> Vec<f32> {
+    let mut totals = vec![0.0; rows.len() * width];
+    // The last row's totals, between cells that no path can use.
+    let mut last = vec![f32::MAX / 2.0; width + 2 * MAX_JUMP];
+    last[MAX_JUMP..][..width].fill(0.0);
+    let least = |a: f32, b: f32| if a < b { a } else { b };
+    for (costs, totals) in rows.zip(totals.chunks_exact_mut(width)) {
+        for ((total, cost), near) in totals.iter_mut().zip(costs).zip(last.array_windows::<{ 2 * MAX_JUMP + 1 }>()) {
+            let by =
+                |jump: usize| least(near[MAX_JUMP - jump], near[MAX_JUMP + jump]) + stiffness * (jump * jump) as f32;
+            *total = (1..MAX_JUMP + 1).map(by).fold(near[MAX_JUMP], least) + cost;
         }
-        next.iter_mut().zip(row).for_each(|(total, cost)| *total += cost);
+        last[MAX_JUMP..][..width].copy_from_slice(totals);
     }
     totals
 }

@@ -116,7 +116,8 @@ pub fn adapt(model: &Model, films: &[Comparison]) -> Result<(Contents, Adaptatio
     let mut contents = model.contents.clone();
     let Method::Sella(_, calibration) = &mut contents.method else { unreachable!("it is adaptable") };
     let mut not_adapted: indexmap::IndexSet<_> = films.iter().flat_map(|film| film.unknown.clone()).collect();
-    let (mut per_landmark, mut all_errors) = (IndexMap::new(), Vec::new());
+    let mut per_landmark = IndexMap::new();
+    let mut all_errors = Vec::new();
     for (landmark, (label, habit)) in contents.labels.iter().zip(&mut calibration.habits).enumerate() {
         let traced: Vec<_> = films.iter().filter_map(|film| Some((film.misses[landmark]?, film.to_mm))).collect();
         if traced.len() < LEAST_FILMS {
@@ -128,7 +129,8 @@ pub fn adapt(model: &Model, films: &[Comparison]) -> Result<(Contents, Adaptatio
             shift(&Vec::from_iter(kept.map(|(_, ((miss, _), _))| *miss)))
         };
         let shifts: Vec<_> = (0..=FOLDS).map(shift_without).collect();
-        let (mut errors, mut left) = (Vec::new(), Vec::new());
+        let mut errors = Vec::new();
+        let mut left = Vec::new();
         for (index, &((miss, spread), to_mm)) in traced.iter().enumerate() {
             let rest = miss - shifts[index % FOLDS];
             errors.push([miss, rest].map(|miss| to_mm.map_or(miss, |to_mm| to_mm.apply_to_vector(miss)).length()));

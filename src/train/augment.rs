@@ -26,7 +26,8 @@ pub static NOISE: LazyLock<Vec<f32>> = LazyLock::new(|| {
 
 /// A patch that has the film's point `truth` at its own point `at`.
 pub fn place(example: &Example, views: &Views, truth: Point, at: Point, random: &mut Rng) -> Placement {
-    let (stretch, shear) = (gaussian(random) * STRETCH, gaussian(random) * STRETCH);
+    let stretch = gaussian(random) * STRETCH;
+    let shear = gaussian(random) * STRETCH;
     let distortion = Affine { x: Point::new(1.0 + stretch, shear), y: Point::new(shear, 1.0 - stretch), shift: at };
     let size = views.cell_mm * (gaussian(random) * views.size).exp();
     let to_film = distortion.then(&Affine::similarity(size, gaussian(random) * views.turn)).then(&example.frame);

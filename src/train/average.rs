@@ -40,7 +40,8 @@ impl Average {
             let total = pulls.iter().sum::<f64>() + pull(30.0);
             let value = |(example, shifts): &(&Example, Vec<Point>)| {
                 let shift = shifts.iter().zip(&pulls).map(|(&shift, &pull)| shift * pull).sum::<Point>() / total;
-                let (at, film) = (example.frame.apply(place + shift), example.film.image());
+                let at = example.frame.apply(place + shift);
+                let film = example.film.image();
                 let nearest = |value: f64, size: usize| ((value + 0.5) as usize).min(size - 1);
                 // Films often have bright borders, and beyond them nothing is known.
                 let weight = (film.depth(at) / (BORDER_MM * example.frame.scale()) - 1.0).clamp(1e-3, 1.0);

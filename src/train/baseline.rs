@@ -88,7 +88,8 @@ fn frame(examples: &[Example]) -> Result<Vec<Framed<'_>>> {
         let head = layout.filter(|layout| layout.is_head()).ok_or("no lateral skull was found")?.head;
         Framing::pose_fault(&head).map_or(Ok(head), Err)
     };
-    let (mut framed, mut faults) = (Vec::new(), Faults::default());
+    let mut framed = Vec::new();
+    let mut faults = Faults::default();
     for (example, head) in examples.iter().zip(examples.par_iter().map(find).collect::<Vec<_>>()) {
         match head {
             Ok(head) => framed.push(Framed { film: &example.film, aspect: example.aspect(), head }),
@@ -110,7 +111,8 @@ fn traced(example: &Example, framing: &Framing, mean: &[Point]) -> (Traced, Affi
 
 impl CrossValidation {
     fn new(outcomes: Vec<Outcome>, folds: usize, labels: &[String]) -> Self {
-        let (errors, limits) = (Errors::new(labels.len(), outcomes), Limits::default());
+        let errors = Errors::new(labels.len(), outcomes);
+        let limits = Limits::default();
         let own = |landmark: usize| Figures::new(&Vec::from_iter(errors.landmark(landmark).copied()), &limits);
         let per_landmark = labels.iter().cloned().zip((0..).map(own)).collect();
         Self { folds, overall: Figures::new(errors.all(), &limits), per_landmark }

@@ -3,7 +3,7 @@
 use crate::detect::Head;
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Affine, Point, Spacing};
-use crate::imaging::{Grey, Pyramid};
+use crate::imaging::Pyramid;
 use crate::landmarks::Faults;
 
 /// No anatomy is this far from the mean shape; swapped or mistyped points are.
@@ -28,15 +28,16 @@ impl Example {
     pub fn new(
         name: String,
         set: usize,
-        film: &Grey,
+        film: &Pyramid,
         points: &[Option<Point>],
         spacing: Spacing,
         finest_mm: f64,
     ) -> Self {
-        let (pyramid, to_mm) = (Pyramid::new(film), Affine::scaling(spacing.x(), spacing.y()));
-        let (level, to_level) = pyramid.level_for(finest_mm / 2.0 / to_mm.scale());
+        let to_mm = Affine::scaling(spacing.x(), spacing.y());
+        let (level, to_level) = film.level_for(finest_mm / 2.0 / to_mm.scale());
         let points = points.iter().map(|point| point.map(|point| to_level.apply(point))).collect();
-        let (film, to_mm) = (Pyramid::owning(level.clone()), to_level.inverse().then(&to_mm));
+        let film = Pyramid::owning(level.clone());
+        let to_mm = to_level.inverse().then(&to_mm);
         Self { name, set, film, points, to_mm, frame: Affine::IDENTITY, fold: 0 }
     }
 
@@ -62,7 +63,8 @@ impl Example {
             let fit = mirror.then(&Affine::fit_similarity(known().map(|(from, to)| (mirror.apply(from), to, 1.0)))?);
             Some((fit, known().map(|(from, to)| fit.apply(from).distance(to)).sum::<f64>()))
         };
-        let (plain, mirrored) = (fit(Head::mirror(false))?, fit(Head::mirror(true))?);
+        let plain = fit(Head::mirror(false))?;
+        let mirrored = fit(Head::mirror(true))?;
         Some(if mirrored.1 < plain.1 / 2.0 { mirrored.0 } else { plain.0 }).filter(|fit| fit.scale() > 1e-6)
     }
 }

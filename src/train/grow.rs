@@ -34,7 +34,8 @@ struct Target {
 
 impl Grower<'_> {
     pub fn detector(&self, phase: &str, shape: Shape) -> Detector {
-        let (plan, mean) = (self.plan, shape.mean());
+        let plan = self.plan;
+        let mean = shape.mean();
         // Every landmark's window must fit on the layout's one patch.
         let radius = mean.iter().map(|point| point.x.abs().max(point.y.abs())).fold(0.0, f64::max);
         let mut layout = plan.layout;
@@ -60,7 +61,8 @@ impl Grower<'_> {
             weight: plan.weight,
             finders: finders.by_ref().take(count).collect(),
         };
-        let (head, layout) = (stage(&plan.head, 1), stage(&layout, mean.len()));
+        let head = stage(&plan.head, 1);
+        let layout = stage(&layout, mean.len());
         let stages = plan.stages.iter().map(|plan| stage(plan, mean.len())).collect();
         Detector { head, layout, unet: None, stages, network: None, shape }
     }

@@ -45,7 +45,8 @@ pub fn draw(examples: &[&Example], plan: &UNetPlan, to_head: &Affine, size: [usi
         |a: &[Option<Point>], b: &[Option<Point>]| Vec::from_iter(a.iter().zip(b).filter_map(|(a, b)| a.zip(*b)));
 
     // Bending the head toward another's shape, or away from it, makes a third that is as likely.
-    let (own, theirs) = (in_picture(example), in_picture(partner));
+    let own = in_picture(example);
+    let theirs = in_picture(partner);
     let share = random.f64() * 1.4 - 0.5;
     let moved = |&(own, theirs): &(Point, Point)| (own + (theirs - own) * share, (own - theirs) * share);
     let mut bend = Bend::through(&Vec::from_iter(pairs(&own, &theirs).iter().map(moved)), 18.0 * per_mm, 0.1, size);
@@ -87,7 +88,8 @@ fn cut(example: &Example, to_head: &Affine, bend: &Bend, [width, height]: [usize
 /// Changes the sharpness, the tone curve, the contrast and the noise.
 fn expose(mut pixels: Plane, random: &mut Rng) -> Plane {
     if random.f64() < 0.4 {
-        let (amount, soft) = (random.f32() * 2.2 - 0.7, pixels.blurred(0.7 + 3.0 * random.f32().powi(2)));
+        let amount = random.f32() * 2.2 - 0.7;
+        let soft = pixels.blurred(0.7 + 3.0 * random.f32().powi(2));
         pixels = pixels.with(&soft, |value, soft| value + (value - soft) * amount);
     }
     let curve = (random.f32() * 1.8 - 0.9) / 255.0;
@@ -109,7 +111,8 @@ fn clutter(pixels: &mut Plane, per_mm: f64, random: &mut Rng) {
     let centre = Point::new(random.f64() * pixels.width as f64, random.f64() * pixels.height as f64);
     let along = Affine::similarity(1.0, random.f64() * 7.0 * f64::from(random.bool())).y;
     let [half_width, half_length] = [2.0 + 12.0 * random.f32(), 4.0 + 50.0 * random.f32()].map(|mm| mm * per_mm as f32);
-    let (opacity, grey) = (random.f32().powi(2), 255.0 * random.f32().sqrt());
+    let opacity = random.f32().powi(2);
+    let grey = 255.0 * random.f32().sqrt();
     let [along_x, along_y] = [along.x as f32, along.y as f32];
     for (y, row) in pixels.values.chunks_exact_mut(pixels.width).enumerate() {
         for (x, value) in (0..u16::MAX).zip(row) {

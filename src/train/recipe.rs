@@ -63,18 +63,19 @@ impl Recipe {
             return Err(refusal(format!("{} landmarks are traced, and a model has {least} to {most}", labels.len())));
         }
         progress.begin("reading films", tracings.iter().map(|set| set.images.len()).sum());
-        let (mut examples, mut faults) = (Vec::new(), Faults::default());
+        let mut examples = Vec::new();
+        let mut faults = Faults::default();
         for (index, (set, tracings)) in self.sets.iter().zip(&tracings).enumerate() {
             let columns = tracings.columns(&labels);
             let read = |file: &Path, film: &Film, traced: &[Option<Point>], given: Option<Spacing>| {
                 let points: Vec<_> = columns.iter().map(|&column| traced[column?]).collect();
-                check_points(&points, film.grey())?;
+                check_points(&points, &film.pyramid)?;
                 let spacing = given.or_else(|| own_spacing(film));
                 let spacing = spacing.ok_or_else(|| {
                     refusal("it has no pixel spacing, and no ruler could be read: give --spacing or spacing_mm")
                 })?;
                 progress.advance(1);
-                Ok(Example::new(file.display().to_string(), index, film.grey(), &points, spacing, finest_mm))
+                Ok(Example::new(file.display().to_string(), index, &film.pyramid, &points, spacing, finest_mm))
             };
             examples.extend(set.each_film(root, tracings, &mut faults, read)?);
         }
@@ -158,7 +159,7 @@ fn traced_labels(sets: &[LandmarkSet]) -> Vec<String> {
     labels
 }
 
-fn check_points(points: &[Option<Point>], film: &imaging::Grey) -> Result<()> {
+fn check_points(points: &[Option<Point>], film: &imaging::Pyramid) -> Result<()> {
     let traced = || points.iter().flatten();
     let outside = traced().filter(|&&point| film.depth(point) < 0.0).count();
     match traced().count() {

@@ -145,7 +145,8 @@ impl Trainer for PatchTrainer<'_> {
 /// The loss's gradient by each logit. The loss is the cross-entropy with a Gaussian at the true cell, plus `pull` times
 /// the distance from there to the softmax's mean: that is the error that counts, and a rater's slip sways it less.
 fn slopes(logits: &[f32; CELLS], truth: Point, sigma: f64, pull: f32) -> [f32; CELLS] {
-    let (shares, target) = (softmax(logits, None), bell(truth, sigma));
+    let shares = softmax(logits, None);
+    let target = bell(truth, sigma);
     let mean: Point = (0..CELLS).map(|cell| ScoreMap::cell(cell) * f64::from(shares[cell])).sum();
     // Rounding the distance off near zero keeps its slope from flipping.
     let away = (mean - truth) / (mean.distance(truth).powi(2) + 0.04).sqrt();

@@ -73,7 +73,8 @@ pub fn test_each(detectors: Vec<Detector>, examples: &[Example], settings: &Sett
 
 /// A film is known again by its hash on the head that the detector finds, which may differ from the traced one.
 pub fn fingerprint(detector: &Detector, example: &Example) -> Fingerprint {
-    let (scanner, aspect) = (Scanner { film: &example.film, simd: Simd::best(), fold: None }, example.aspect());
+    let scanner = Scanner { film: &example.film, simd: Simd::best(), fold: None };
+    let aspect = example.aspect();
     let found = || {
         let (head, observations) =
             detector.refine(scanner, &detector.lay_out(scanner, example.head(), aspect)?, aspect)?;
@@ -91,13 +92,15 @@ fn test(detector: &Detector, example: &Example) -> Tested {
     let layout = detector.best_head(scanner, example.aspect());
     let refused = !layout.as_ref().is_some_and(|layout| layout.is_head());
     let found = layout.and_then(|layout| detector.refine(scanner, &layout, example.aspect()));
-    let (mut outcomes, mut trials) = (Vec::new(), Vec::new());
+    let mut outcomes = Vec::new();
+    let mut trials = Vec::new();
     for (landmark, truth) in example.points.iter().enumerate() {
         outcomes.push(match (truth, &found) {
             (None, _) => Outcome::Unlabelled,
             (_, None) => Outcome::Missed,
             (Some(truth), Some((head, observations))) => {
-                let (error, to_head) = (observations[landmark].seen.point - *truth, head.frame.inverse());
+                let error = observations[landmark].seen.point - *truth;
+                let to_head = head.frame.inverse();
                 let spread = observations[landmark].seen.spread.through(&to_head);
                 trials.push(Trial { landmark, error: to_head.apply_to_vector(error), spread });
                 Outcome::Off(Mm(example.to_mm.apply_to_vector(error).length()))

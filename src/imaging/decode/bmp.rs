@@ -55,13 +55,17 @@ struct Plain<'a> {
 
 impl<'a> Plain<'a> {
     fn read(bytes: &'a [u8]) -> Result<Option<Self>> {
-        let (start, header) = (field(bytes, 10)? as usize, field(bytes, FILE_HEADER)? as usize);
-        let (bits, compression) = (field(bytes, 26)? >> 16, field(bytes, 30)?);
+        let start = field(bytes, 10)? as usize;
+        let header = field(bytes, FILE_HEADER)? as usize;
+        let bits = field(bytes, 26)? >> 16;
+        let compression = field(bytes, 30)?;
         if header < 40 || compression != 0 || !matches!(bits, 8 | 24 | 32) {
             return Ok(None);
         }
-        let (width, signed_height) = (field(bytes, 18)? as usize, field(bytes, 22)?.cast_signed());
-        let (height, pixel_bytes) = (signed_height.unsigned_abs() as usize, bits as usize / 8);
+        let width = field(bytes, 18)? as usize;
+        let signed_height = field(bytes, 22)?.cast_signed();
+        let height = signed_height.unsigned_abs() as usize;
+        let pixel_bytes = bits as usize / 8;
         check_size(width, height, 1)?;
         let stride = (width * pixel_bytes).next_multiple_of(4);
         // Some writers leave out the last row's padding.

@@ -66,7 +66,8 @@ impl<'a> Page<'a> {
     /// The first of the largest pages, since scanners add previews.
     fn largest(bytes: &'a [u8]) -> Result<Self> {
         let mut decoder = Decoder::new(Cursor::new(bytes)).map_err(refusal)?;
-        let (mut largest, mut size) = (0, (0, 0));
+        let mut largest = 0;
+        let mut size = (0, 0);
         for page in 0..MAX_PAGES {
             let (width, height) = decoder.dimensions().map_err(refusal)?;
             if width as usize * height as usize > size.0 * size.1 {

@@ -13,7 +13,8 @@ impl Plane {
 
     /// Sobel derivatives along x and y, per pixel.
     pub fn gradient(&self) -> (Self, Self) {
-        let (slope, smooth) = ([-0.5, 0.0, 0.5], [0.25, 0.5, 0.25]);
+        let slope = [-0.5, 0.0, 0.5];
+        let smooth = [0.25, 0.5, 0.25];
         (self.filtered(&slope, &smooth), self.filtered(&smooth, &slope))
     }
 
@@ -67,7 +68,8 @@ impl Plane {
         let mut reached = vec![false; self.values.len()];
         let mut waiting: Vec<usize> = seeds.into_iter().collect();
         while let Some(index) = waiting.pop() {
-            let (y, start) = (index / self.width, index - index % self.width);
+            let y = index / self.width;
+            let start = index - index % self.width;
             let open = |index: usize| !reached[index] && passes(self.values[index]);
             if !open(index) {
                 continue;
@@ -91,10 +93,12 @@ impl Plane {
 
     /// A separable filter of odd lengths; the border repeats.
     pub fn filtered(&self, across: &[f32], down: &[f32]) -> Self {
-        let (width, reach) = (self.width, across.len() / 2);
+        let width = self.width;
+        let reach = across.len() / 2;
         let (columns, mut rows): (Vec<u32>, _) = ((0..across.len() as u32).collect(), vec![0; down.len()]);
         // The slack after the line lets the kernel read whole vectors.
-        let (mut out, mut line) = (Self::zeros(width, self.height), vec![0.0; width + 2 * reach + 16]);
+        let mut out = Self::zeros(width, self.height);
+        let mut line = vec![0.0; width + 2 * reach + 16];
         for (y, out) in out.values.chunks_mut(width).enumerate() {
             for (tap, row) in rows.iter_mut().enumerate() {
                 *row = ((y + tap).saturating_sub(down.len() / 2).min(self.height - 1) * width) as u32;

@@ -39,13 +39,13 @@ fn plain(work: Work, out: &mut [f32]) {
 impl Work<'_> {
     fn sum(self, simd: Simd, out: &mut [f32]) {
         match simd.level() {
-            Level::Plain | Level::Portable => plain(self, out),
             // SAFETY: holding the level proves that the processor has it.
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 => unsafe { x86::avx2(self, out) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             Level::Avx512 => unsafe { x86::avx512(self, out) },
+            _ => plain(self, out),
         }
     }
 
@@ -54,7 +54,9 @@ impl Work<'_> {
     fn run(self, out: &mut [f32], sum: impl Fn([&[f32]; 4]) -> Sums) {
         let Self { source, stride, offsets, weights, width } = self;
         let span = offsets.iter().fold(0, |most, &offset| most.max(offset)) as usize + LANES;
-        let (mut runs, mut places, mut waiting) = ([source; 4], [(0, 0); 4], 0);
+        let mut runs = [source; 4];
+        let mut places = [(0, 0); 4];
+        let mut waiting = 0;
         let flush = |runs, places: &[(usize, usize)], out: &mut [f32]| {
             for (sums, &(to, count)) in sum(runs).iter().zip(places) {
                 match count {
@@ -65,7 +67,9 @@ impl Work<'_> {
         };
         for y in 0..out.len() / width {
             for x in (0..width).step_by(LANES) {
-                let (run, to, count) = (&source[y * stride + x..], y * width + x, LANES.min(width - x));
+                let run = &source[y * stride + x..];
+                let to = y * width + x;
+                let count = LANES.min(width - x);
                 if run.len() < span {
                     for lane in 0..count {
                         let taps = offsets.iter().zip(weights);
@@ -104,7 +108,8 @@ mod x86 {
                     let vector = |values| unsafe { transmute::<[f32; $lanes], $vector>(values) };
                     let mut sums = [vector([0.0; $lanes]); 64 / $lanes];
                     let starts = [$(runs[$part * $lanes / 16][$part * $lanes % 16..].as_ptr()),*];
-                    let (mut offsets, mut weights) = (work.offsets, work.weights);
+                    let mut offsets = work.offsets;
+                    let mut weights = work.weights;
                     while let ([offset, later_offsets @ ..], [weight, later_weights @ ..]) = (offsets, weights) {
                         let weight = vector([*weight; $lanes]);
                         $(
@@ -132,8 +137,11 @@ mod tests {
     #[test]
     fn every_kernel_equals_the_definition_on_random_shapes() {
         let mut random = fastrand::Rng::with_seed(1);
-        for simd in (0..200).flat_map(|_| Simd::available()) {
-            let (width, rows, stride) = (random.usize(1..90), random.usize(1..7), random.usize(0..120));
+        let levels = Simd::announced("weighted sums");
+        for &simd in (0..200).flat_map(|_| &levels) {
+            let width = random.usize(1..90);
+            let rows = random.usize(1..7);
+            let stride = random.usize(0..120);
             let offsets: &Vec<u32> = &(0..random.usize(1..9)).map(|_| random.u32(..40)).collect();
             let weights: &Vec<f32> = &offsets.iter().map(|_| random.f32() - 0.5).collect();
             let source: &Vec<f32> = &(0..(rows - 1) * stride + width + 39).map(|_| random.f32()).collect();

@@ -37,7 +37,9 @@ impl Plane {
 
 /// For each grey level of our histogram, their level of the same rank.
 pub fn matching_levels(ours: [usize; 256], theirs: [usize; 256]) -> [u8; 256] {
-    let (mut matched, mut passed, mut rank) = (0, theirs[0], 0);
+    let mut matched = 0;
+    let mut passed = theirs[0];
+    let mut rank = 0;
     ours.map(|count| {
         while matched < 255 && passed <= rank + count / 2 {
             matched += 1;
@@ -58,11 +60,13 @@ mod tests {
 
     #[test]
     fn a_cut_shows_the_right_place_at_any_scale_and_turn() {
-        let (ramp, mut random) = (Grey::from_fn(150, 100, |x, y| (x + y) as u8), fastrand::Rng::with_seed(1));
+        let ramp = Grey::from_fn(150, 100, |x, y| (x + y) as u8);
+        let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..50 {
             let turn = Affine::similarity(0.4 + 3.0 * random.f64(), 7.0 * random.f64());
             let to_image = turn.then(&Affine::scaling(-1.0, 0.7)).taking(Point::new(8.0, 9.0), Point::new(70.3, 50.0));
-            let (cut, place) = (Plane::cut(&ramp, &to_image, 20, 20), to_image.apply(Point::new(11.0, 7.0)));
+            let cut = Plane::cut(&ramp, &to_image, 20, 20);
+            let place = to_image.apply(Point::new(11.0, 7.0));
             assert!((f64::from(cut.at(11, 7)) - place.x - place.y).abs() < 0.2);
         }
         assert_eq!(Plane::cut(&ramp, &Affine::translation(Point::new(-9.0, 500.0)), 2, 1).values, [-1.0; 2]);

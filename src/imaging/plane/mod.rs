@@ -130,13 +130,15 @@ impl Plane {
         let lattice_row = |y: usize| -> Vec<Point> {
             (0..=width.div_ceil(STEP)).map(|column| source(Point::new((column * STEP) as f64, y as f64))).collect()
         };
-        let (mut out, mut lower) = (Self::zeros(width, height), lattice_row(0));
+        let mut out = Self::zeros(width, height);
+        let mut lower = lattice_row(0);
         for (band, rows) in out.values.chunks_mut(width * STEP).enumerate() {
             let upper = std::mem::replace(&mut lower, lattice_row((band + 1) * STEP));
             for (y, row) in rows.chunks_mut(width).enumerate() {
                 let node = |column: usize| upper[column] + (lower[column] - upper[column]) * (y as f64 / STEP as f64);
                 for (column, run) in row.chunks_mut(STEP).enumerate() {
-                    let (start, step) = (node(column), (node(column + 1) - node(column)) / STEP as f64);
+                    let start = node(column);
+                    let step = (node(column + 1) - node(column)) / STEP as f64;
                     let [mut x, mut y, step_x, step_y] = [start.x, start.y, step.x, step.y].map(|value| value as f32);
                     for value in run {
                         *value = sample(x, y);
@@ -156,7 +158,8 @@ fn resample<T: Copy + Into<f32>>(source: &[T], width: usize, factors: (f64, f64)
         return Plane { width, height, values: source.iter().map(|&value| value.into()).collect() };
     }
     let (columns, rows) = (taps(width, factors.0), taps(height, factors.1));
-    let (mut values, mut line) = (Vec::with_capacity(columns.len() * rows.len()), vec![0.0; width]);
+    let mut values = Vec::with_capacity(columns.len() * rows.len());
+    let mut line = vec![0.0; width];
     for (first, weights) in &rows {
         line.fill(0.0);
         for (row, weight) in source[first * width..].chunks(width).zip(weights) {

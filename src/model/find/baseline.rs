@@ -19,7 +19,8 @@ pub fn locate(
 ) -> Result<Located> {
     let (finder, known) = Model::head_finder()?;
     let layout = refusals::only_head(finder, scanner, aspect)?;
-    let (film, head) = (scanner.film, layout.head);
+    let film = scanner.film;
+    let head = layout.head;
     let (integral, to_film) = framing.integral_image(&Framed { film, aspect, head });
     let points: Vec<_> = baseline.locate(&integral).into_iter().map(|point| to_film.apply(point)).collect();
     if !points.iter().all(|point| point.is_finite()) {

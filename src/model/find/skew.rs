@@ -68,13 +68,15 @@ impl<'a> View<'a> {
         let start = index(self.to_image.apply(Point::new(x as f64, 0.0)));
         let stride = index(self.to_image.y);
         let grey = |y: usize| i32::from(self.image.pixels()[(start + y as isize * stride) as usize]);
-        let steps: Vec<_> = (2..self.size[1]).map(|y| (grey(y) - grey(y - 2)).abs()).collect();
-        let peak = |(y, three): (usize, &[i32])| {
-            let [before, step, after] = [three[0], three[1], three[2]];
-            let centre = || y as f64 + 2.0 + f64::from(after - before) / f64::from(before + step + after);
-            (step >= STEP && step > before && step >= after).then(|| Point::new(x as f64, centre()))
+        // The step at a depth is that from the pixel before it to the one after.
+        let step_at = |y: usize| (grey(y + 1) - grey(y - 1)).abs();
+        let peak = |y: usize| {
+            let step = Some(step_at(y)).filter(|&step| step >= STEP)?;
+            let [before, after] = [step_at(y - 1), step_at(y + 1)];
+            let centre = y as f64 + f64::from(after - before) / f64::from(before + step + after);
+            (step > before && step >= after).then(|| Point::new(x as f64, centre))
         };
-        steps.windows(3).enumerate().filter_map(peak).take(EDGES).collect()
+        (2..self.size[1].saturating_sub(2)).filter_map(peak).take(EDGES).collect()
     }
 }
 

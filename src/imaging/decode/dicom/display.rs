@@ -130,7 +130,9 @@ impl Table {
     fn read(dataset: &Dataset, sequence: Tag, signed: bool) -> Option<Self> {
         let item = dataset.first_item(sequence)?;
         let mut descriptor = item.words(tags::LUT_DESCRIPTOR);
-        let (length, first, bits) = (descriptor.next()?, descriptor.next()?, descriptor.next()?);
+        let length = descriptor.next()?;
+        let first = descriptor.next()?;
+        let bits = descriptor.next()?;
         let length = if length == 0 { 1 << 16 } else { usize::from(length) };
         let words = item.words(tags::LUT_DATA);
         let entries: Vec<u16> = if bits <= 8 && words.len() < length {

@@ -35,7 +35,9 @@ pub fn decode(stream: &[u8], layout: Layout) -> Result<Samples> {
 pub fn checked_size(stream: &[u8]) -> Result<[usize; 3]> {
     let stream = &codestream(stream)?[2..];
     let field = |index: usize| number(stream, 6 + 4 * index, 4);
-    let (right, bottom, components) = (field(0)?, field(1)?, number(stream, 38, 2)?);
+    let right = field(0)?;
+    let bottom = field(1)?;
+    let components = number(stream, 38, 2)?;
     let sampling = stream.get(40..40 + 3 * components).ok_or_else(cut_off)?;
     if sampling.chunks(3).any(|component| component[1..] != [1, 1]) {
         return Err(unsupported("subsampled JPEG 2000"));
@@ -58,7 +60,8 @@ fn codestream(bytes: &[u8]) -> Result<&[u8]> {
 
 /// Walks the main header and every tile's, since each may set a coding style.
 fn divisions_are_few(stream: &[u8], samples: usize) -> Result<bool> {
-    let (mut at, mut tile_end) = (0, None);
+    let mut at = 0;
+    let mut tile_end = None;
     loop {
         match number(stream, at + 1, 1)? as u8 {
             END_OF_STREAM => return Ok(true),
@@ -87,7 +90,9 @@ fn divisions_are_few(stream: &[u8], samples: usize) -> Result<bool> {
 /// About how many code blocks a coding style makes. Sizes are powers of two, and a precinct bounds its blocks.
 fn blocks(stream: &[u8], flags_at: usize, style_at: usize, samples: usize) -> Result<usize> {
     let style = |offset| number(stream, style_at + offset, 1);
-    let (levels, across, down) = (style(0)?, style(1)? + 2, style(2)? + 2);
+    let levels = style(0)?;
+    let across = style(1)? + 2;
+    let down = style(2)? + 2;
     let has_precincts = number(stream, flags_at, 1)? & 1 == 1;
     let at_level = |level| {
         let precinct = if has_precincts { style(5 + level)? } else { 0xFF };

@@ -88,7 +88,8 @@ impl<'a> Pixels<'a> {
     }
 
     fn native(&self) -> Samples {
-        let (dataset, count) = (self.dataset, self.layout.samples());
+        let dataset = self.dataset;
+        let count = self.layout.samples();
         if self.layout.bytes_per_sample == 2 {
             Samples::Words(dataset.words(tags::PIXEL_DATA).take(count).collect())
         } else if dataset.big_endian && dataset.vr(tags::PIXEL_DATA) == Some(VR::OW) {
@@ -129,7 +130,8 @@ impl Layout {
         let high_bit = dataset.word(tags::HIGH_BIT).filter(|&bit| bit < allocated).unwrap_or(0);
         let bytes_per_sample = usize::from(allocated / 8);
         check_size(width, height, bytes_per_sample * usize::from(components))?;
-        let (shift, signed) = ((high_bit + 1).saturating_sub(bits_stored), dataset.word(tags::PIXEL_REPRESENTATION));
+        let shift = (high_bit + 1).saturating_sub(bits_stored);
+        let signed = dataset.word(tags::PIXEL_REPRESENTATION);
         Ok(Self { width, height, colour, bytes_per_sample, bits_stored, shift, signed: signed == Some(1) })
     }
 }

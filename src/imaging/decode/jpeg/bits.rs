@@ -15,7 +15,10 @@ impl Bits {
     /// Takes the data up to the next marker off `stream`. So that data never look like a marker, the byte after each
     /// 0xFF starts with `stuffed` zero bits, which are dropped here.
     pub fn take(stream: &mut &[u8], stuffed: u32) -> Self {
-        let (mut bytes, mut pending, mut count, mut width) = (Vec::new(), 0u32, 0, 8);
+        let mut bytes = Vec::new();
+        let mut pending = 0u32;
+        let mut count = 0;
+        let mut width = 8;
         let mut rest = *stream;
         while let [byte, after @ ..] = rest
             && (*byte != 0xFF || after.first().is_some_and(|next| next.leading_zeros() >= stuffed))

@@ -32,13 +32,16 @@ pub fn decode(stream: &[u8], frame: Frame) -> Result<Vec<u16>> {
         return Err(bad_header());
     }
 
-    let (mut samples, stride) = (vec![0; frame.width * frame.height * tables.len()], frame.width * tables.len());
+    let mut samples = vec![0; frame.width * frame.height * tables.len()];
+    let stride = frame.width * tables.len();
     let part_length = if interval == 0 { samples.len() } else { interval * tables.len() };
     let middle = vec![1 << (frame.bits - shift - 1); stride];
     for (index, part) in samples.chunks_mut(part_length).enumerate() {
         data = after_restart(data, index)?;
         // Each part starts afresh: its first row is predicted from the left.
-        let (mut bits, mut above, mut current) = (Bits::take(&mut data, 8), &middle[..], 1);
+        let mut bits = Bits::take(&mut data, 8);
+        let mut above = &middle[..];
+        let mut current = 1;
         for row in part.chunks_mut(stride) {
             read_misses(&mut bits, &tables, row)?;
             add_predictions(row, above, tables.len(), current);
@@ -68,7 +71,8 @@ fn add_predictions(row: &mut [u16], above: &[u16], step: usize, predictor: u8) {
         for first in 0..step {
             // The first column is predicted from above.
             row[first] = row[first].wrapping_add(above[first]);
-            let (mut a, mut c) = (row[first], above[first]);
+            let mut a = row[first];
+            let mut c = above[first];
             for at in (first + step..row.len()).step_by(step) {
                 row[at] = row[at].wrapping_add(predict(a.into(), above[at].into(), c.into()) as u16);
                 (a, c) = (row[at], above[at]);

@@ -5,7 +5,10 @@ use crate::simd::Simd;
 /// Flat stretches, slopes, noise and leaps, as the other crate codes them.
 fn random_jpeg_ls(random: &mut fastrand::Rng) -> (Vec<u8>, [u32; 2]) {
     let (bits, [width, height]) = (random.u8(2..=16), [random.u32(1..200), random.u32(1..30)]);
-    let (max, noise, calm, mut value) = (u16::MAX >> (16 - bits), 1 << random.u8(..bits), random.u8(..), 0u16);
+    let max = u16::MAX >> (16 - bits);
+    let noise = 1 << random.u8(..bits);
+    let calm = random.u8(..);
+    let mut value = 0u16;
     let sample = |_| {
         value = match random.u8(..) {
             chance if chance < calm => value,
@@ -15,7 +18,8 @@ fn random_jpeg_ls(random: &mut fastrand::Rng) -> (Vec<u8>, [u32; 2]) {
         value & max
     };
     let samples: Vec<_> = (0..width * height).map(sample).collect();
-    let (mut options, mut stream) = (jpegls::EncodeOptions::default(), Vec::new());
+    let mut options = jpegls::EncodeOptions::default();
+    let mut stream = Vec::new();
     options.precision = Some(bits);
     options.near = if random.bool() { 0 } else { random.u16(..=(max / 16).min(20)) as u8 };
     jpegls::encode_with_options(&samples, width, height, &options, &mut stream).unwrap();

@@ -80,7 +80,8 @@ fn aimed(view: View, heights: [f64; 2], pitch: f64) -> View {
 
 /// The point at height `y` that is midway along the marks near it.
 fn middle_of_marks(view: &View, y: f64, pitch: f64) -> Point {
-    let (mut moment, mut total) = (0.0, f64::MIN_POSITIVE);
+    let mut moment = 0.0;
+    let mut total = f64::MIN_POSITIVE;
     for x in (-4..=4).map(|column| f64::from(column) * 0.3) {
         let mut line = [0.0; 21];
         view.add_column(Point::new(x, y - 2.5 * pitch), pitch / 4.0, &mut line);

@@ -48,7 +48,9 @@ impl<'a> View<'a> {
         let fixed = |point: Point| [point.x, point.y].map(|value| i64::from((value * 65536.0) as i32));
         let [x, y] = fixed(self.to_pixels.apply(start) + Point::new(0.5, 0.5));
         let [dx, dy] = fixed(self.to_pixels.x * step);
-        let (pixels, width, height) = (self.grey.pixels(), self.grey.width(), self.grey.height());
+        let pixels = self.grey.pixels();
+        let width = self.grey.width();
+        let height = self.grey.height();
         (0..).map(move |index| {
             let (column, row) = (((x + index * dx) >> 16) as usize, ((y + index * dy) >> 16) as usize);
             if column < width && row < height { pixels[row * width + column] } else { 0 }

@@ -45,14 +45,17 @@ impl Coding {
             return Err(unsupported("JPEG-LS with a point transform"));
         }
         let preset = |index: usize, default| if presets[index] == 0 { default } else { presets[index] };
-        let (max, near, reset) = (preset(0, (1 << bits) - 1), i32::from(near), preset(4, 64));
+        let max = preset(0, (1 << bits) - 1);
+        let near = i32::from(near);
+        let reset = preset(4, 64);
         let defaults = default_thresholds(max, near);
         let thresholds = [0, 1, 2].map(|index| preset(index + 1, defaults[index]));
         if max >> bits != 0 || near > max / 2 || near >= thresholds[0] || !thresholds.is_sorted() || reset < 3 {
             return Err(bad_header());
         }
         let range = (max + 2 * near) / (2 * near + 1) + 1;
-        let (miss_bits, sample_bits) = ((range - 1).ilog2() + 1, (max.ilog2() + 1).max(2));
+        let miss_bits = (range - 1).ilog2() + 1;
+        let sample_bits = (max.ilog2() + 1).max(2);
         let limit = 2 * (sample_bits + sample_bits.max(8));
         Ok((Self { max, near, range, miss_bits, limit, reset, thresholds }, data))
     }
@@ -66,7 +69,8 @@ impl Coding {
     /// Misses wrap around the range of the samples (F.1).
     #[inline(always)]
     pub fn sample(&self, prediction: i32, miss: i32) -> i32 {
-        let (step, near) = (2 * self.near + 1, self.near);
+        let step = 2 * self.near + 1;
+        let near = self.near;
         let value = prediction + miss * step;
         if (0..=self.max).contains(&value) {
             return value;

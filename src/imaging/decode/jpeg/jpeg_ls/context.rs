@@ -29,7 +29,8 @@ impl Regular {
         let miss = (code >> 1) ^ -((code & 1) ^ i32::from(leans));
 
         let halve = u32::from(self.count == coding.reset);
-        let (bias, count) = ((self.bias + miss * (2 * coding.near + 1)) >> halve, (self.count >> halve) + 1);
+        let bias = (self.bias + miss * (2 * coding.near + 1)) >> halve;
+        let count = (self.count >> halve) + 1;
         let nudge = i32::from(bias > 0) - i32::from(bias <= -count);
         self.correction = (self.correction + nudge).clamp(-128, 127);
         self.bias = (bias - nudge * count).max(1 - count).min(0);
@@ -57,7 +58,8 @@ impl Interruption {
     pub fn read(&mut self, bits: &mut Bits, coding: &Coding, limit: u32) -> Option<i32> {
         let low_bits = low_bits(self.size + (self.count / 2 * self.level) as u32, self.count);
         let code = golomb(bits, coding, low_bits, limit)?;
-        let (size, odd) = ((code + self.level + 1) / 2, (code + self.level) % 2 == 1);
+        let size = (code + self.level + 1) / 2;
+        let odd = (code + self.level) % 2 == 1;
         let miss = if odd == (low_bits > 0 || 2 * self.negatives >= self.count) { -size } else { size };
 
         let halve = u32::from(self.count == coding.reset);
@@ -84,7 +86,8 @@ fn low_bits(size: u32, count: i32) -> u32 {
 /// None beyond the range is let through, which keeps every sum within its type.
 #[inline(always)]
 fn golomb(bits: &mut Bits, coding: &Coding, low_bits: u32, limit: u32) -> Option<i32> {
-    let (zeros, most) = (bits.peek().leading_zeros(), limit - coding.miss_bits - 1);
+    let zeros = bits.peek().leading_zeros();
+    let most = limit - coding.miss_bits - 1;
     bits.skip(zeros + 1);
     let code = if zeros < most {
         (zeros << low_bits) as i32 | bits.read(low_bits)

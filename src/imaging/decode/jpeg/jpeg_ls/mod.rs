@@ -22,14 +22,17 @@ pub fn decode(stream: &[u8], frame: Frame) -> Result<Vec<u16>> {
     let (coding, mut data) = Coding::read(stream, frame.bits)?;
     let classes: Vec<i8> = (0..DIFFERENCES as i32).map(|index| coding.class(index - 0xFFFF)).collect();
     let class = |difference: i32| i32::from(classes[(difference + 0xFFFF) as usize]);
-    let (mut bits, mut contexts) = (Bits::take(&mut data, 1), [Regular::new(&coding); 365]);
+    let mut bits = Bits::take(&mut data, 1);
+    let mut contexts = [Regular::new(&coding); 365];
     let mut runs = Runs { stage: 0, contexts: [false, true].map(|level| Interruption::new(&coding, level)) };
 
     // `above` has one more sample at each end.
-    let (width, mut above) = (frame.width, vec![0u16; frame.width + 2]);
+    let width = frame.width;
+    let mut above = vec![0u16; frame.width + 2];
     let mut samples = vec![0u16; width * frame.height];
     for row in samples.chunks_mut(width) {
-        let (mut x, mut a) = (0, i32::from(above[1]));
+        let mut x = 0;
+        let mut a = i32::from(above[1]);
         while x < width {
             let [c, b, d] = [above[x], above[x + 1], above[x + 2]].map(i32::from);
             let context = 81 * class(d - b) + 9 * class(b - c) + class(c - a);
@@ -39,7 +42,8 @@ pub fn decode(stream: &[u8], frame: Frame) -> Result<Vec<u16>> {
                 continue;
             }
             // Opposite contexts share their statistics.
-            let (sign, context) = (context >> 31 | 1, &mut contexts[context.unsigned_abs() as usize]);
+            let sign = context >> 31 | 1;
+            let context = &mut contexts[context.unsigned_abs() as usize];
             let median = (a + b - c).max(a.min(b)).min(a.max(b));
             let prediction = (median + sign * context.correction).max(0).min(coding.max);
             a = coding.sample(prediction, sign * context.read(&mut bits, &coding).ok_or_else(bad_code)?);
