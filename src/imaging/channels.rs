@@ -46,6 +46,7 @@ impl Channels {
     }
 
     /// Each byte is an `i8`.
+    #[inline(always)]
     pub fn bytes(&self) -> &[u8; Self::BYTES] {
         self.entries.as_flattened().try_into().expect("the length is fixed")
     }
