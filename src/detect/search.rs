@@ -8,7 +8,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::screen::{Place, Screen};
-use super::{Detector, Head, Scanner, ScoreMap};
+use super::{Detector, Head, Scanner};
 use crate::geometry::{Affine, Covariance, Point};
 use crate::imaging::Channels;
 use crate::shape::Estimate;
@@ -126,11 +126,12 @@ impl Detector {
 
     /// Finds all the landmarks on one patch, and moves the patch to fit them until it stays put.
     pub fn lay_out(&self, scanner: Scanner, head: Head, aspect: f64) -> Option<Layout> {
-        let patch = |head: &Head| head.patch_at(head.frame.shift, self.layout.cell_mm);
+        // The U-Net forgives a rough layout. Without one, the layout places each landmark's patch.
+        let at_a_glance = self.unet.is_some();
         let mut layout = Layout { head, points: Vec::new(), evidence: 0.0 };
         for _ in 0..MOST_MOVES {
             let Layout { head: last, evidence: before, .. } = layout;
-            layout = self.fit_layout(scanner, &last, &scanner.glance(&patch(&last), &self.layout.finders), aspect)?;
+            layout = self.look(scanner, &last, aspect, at_a_glance)?;
             let shift = |&point: &Point| last.frame.apply(point).distance(layout.head.frame.apply(point));
             let moved = self.shape.mean().iter().map(shift).fold(0.0, f64::max);
             let is_stuck = layout.evidence < DOUBTFUL.start.min(before * (1.0 + LEAST_GAIN));
@@ -138,14 +139,22 @@ impl Detector {
                 break;
             }
         }
-        if DOUBTFUL.contains(&layout.evidence) {
-            let maps = scanner.scan(&patch(&layout.head), &self.layout.finders);
-            return self.fit_layout(scanner, &layout.head, &maps, aspect);
+        if at_a_glance && DOUBTFUL.contains(&layout.evidence) {
+            self.sharpened(scanner, &layout, aspect)
+        } else {
+            Some(layout)
         }
-        Some(layout)
     }
 
-    fn fit_layout(&self, scanner: Scanner, head: &Head, maps: &[ScoreMap], aspect: f64) -> Option<Layout> {
+    /// A layout after one more look, by all the forests.
+    pub fn sharpened(&self, scanner: Scanner, layout: &Layout, aspect: f64) -> Option<Layout> {
+        self.look(scanner, &layout.head, aspect, false)
+    }
+
+    fn look(&self, scanner: Scanner, head: &Head, aspect: f64, at_a_glance: bool) -> Option<Layout> {
+        let patch = head.patch_at(head.frame.shift, self.layout.cell_mm);
+        let finders = &self.layout.finders;
+        let maps = if at_a_glance { scanner.glance(&patch, finders) } else { scanner.scan(&patch, finders) };
         let estimates: Vec<_> = maps.iter().map(|map| trusted(scanner, head, map.estimate())).collect();
         let points: Vec<_> = self.shape.fit(&head.frame, &estimates)?.iter().map(|fitted| fitted.point).collect();
         let presence = maps.iter().zip(&points).map(|(map, &point)| map.presence_near(point, 2.0));

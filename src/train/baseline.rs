@@ -83,9 +83,10 @@ pub fn train(kind: Kind, recipe: &Recipe, root: &std::path::Path, settings: &Set
 fn frame(examples: &[Example]) -> Result<Vec<Framed<'_>>> {
     let (finder, _) = Model::head_finder()?;
     let find = |example: &Example| {
-        let layout =
-            finder.best_head(Scanner { film: &example.film, simd: Simd::best(), fold: None }, example.aspect());
-        let head = layout.filter(|layout| layout.is_head()).ok_or("no lateral skull was found")?.head;
+        let scanner = Scanner { film: &example.film, simd: Simd::best(), fold: None };
+        let rough = finder.best_head(scanner, example.aspect()).filter(|layout| layout.is_head());
+        let layout = rough.and_then(|rough| finder.sharpened(scanner, &rough, example.aspect()));
+        let head = layout.ok_or("no lateral skull was found")?.head;
         Framing::pose_fault(&head).map_or(Ok(head), Err)
     };
     let mut framed = Vec::new();

@@ -23,13 +23,19 @@ fn the_built_in_model_is_small_and_round_trips() {
 fn a_file_of_format_1_finds_what_it_always_did() {
     let file = include_bytes!("format-1/model.sella");
     assert_eq!(file[8], 1);
-    let film = sella::imaging::decode(include_bytes!("format-1/film.jpg")).unwrap();
+    // Decoders of JPEG may round a pixel either way, so the film is read by the one that that release used.
+    let pixels = image::load_from_memory(include_bytes!("format-1/film.jpg")).unwrap().into_luma8();
+    let film = sella::imaging::Grey::new(pixels.width() as usize, pixels.height() as usize, pixels.into_raw()).into();
     let before: serde_json::Value = serde_json::from_str(include_str!("format-1/found.json")).unwrap();
     let model = Model::from_bytes("model", file).unwrap();
     let now = serde_json::to_value(sella::tracing::detect_film(&model, &film, &Default::default()).unwrap()).unwrap();
     assert_eq!(now["model"], before["model"]);
     for field in ["symbol", "x", "y", "radius95_px", "ellipse95", "review"] {
         assert!((0..5).all(|i| now["landmarks"][i].get(field).unwrap() == &before["landmarks"][i][field]), "{now}");
+    }
+    let by_ours = sella::tracing::detect(&model, include_bytes!("format-1/film.jpg"), &Default::default()).unwrap();
+    for (found, before) in by_ours.landmarks.iter().zip(before["landmarks"].as_array().unwrap()) {
+        assert!((found.x - before["x"].as_f64().unwrap()).hypot(found.y - before["y"].as_f64().unwrap()) < 0.3);
     }
 }
 

@@ -3,7 +3,7 @@
 
 use super::{DISPUTED_MM, FoundPoint, Located, refusals};
 use crate::baselines::{Baseline, Framed, Framing};
-use crate::detect::Scanner;
+use crate::detect::{Layout, Scanner};
 use crate::error::{Code, Error, Result};
 use crate::geometry::Point;
 use crate::imaging::Pyramid;
@@ -18,7 +18,7 @@ pub fn locate(
     aspect: f64,
 ) -> Result<Located> {
     let (finder, known) = Model::head_finder()?;
-    let layout = refusals::only_head(finder, scanner, aspect)?;
+    let layout = lay_out(scanner, aspect)?;
     let film = scanner.film;
     let head = layout.head;
     let (integral, to_film) = framing.integral_image(&Framed { film, aspect, head });
@@ -45,7 +45,13 @@ pub fn locate(
 pub fn without_shape(model: &Model, film: &Pyramid, aspect: f64) -> Option<Vec<Point>> {
     let Method::Baseline(framing, baseline) = &model.contents.method else { return None };
     let scanner = Scanner { film, simd: Simd::best(), fold: None };
-    let head = refusals::only_head(Model::head_finder().ok()?.0, scanner, aspect).ok()?.head;
+    let head = lay_out(scanner, aspect).ok()?.head;
     let (integral, to_film) = framing.integral_image(&Framed { film, aspect, head });
     Some(baseline.locate_without_shape(&integral)?.into_iter().map(|point| to_film.apply(point)).collect())
+}
+
+/// No later stage makes up for a rough frame here, so all the forests place the head.
+fn lay_out(scanner: Scanner, aspect: f64) -> Result<Layout> {
+    let (finder, _) = Model::head_finder()?;
+    finder.sharpened(scanner, &refusals::only_head(finder, scanner, aspect)?, aspect).ok_or_else(refusals::no_head)
 }
