@@ -62,6 +62,9 @@ const LEAST_GAIN: f64 = 0.15;
 /// A glance at a layout gives evidence that is a little off, so in this range all the forests are asked.
 const DOUBTFUL: Range<f64> = ACCEPTABLE - 0.1..CONVINCING + 0.05;
 
+/// With this much evidence, moving the patch would change little.
+const BEYOND_DOUBT: f64 = 0.95;
+
 impl Detector {
     /// The likeliest head, which may be none at all: see [`Layout::is_head`].
     pub fn best_head(&self, scanner: Scanner, aspect: f64) -> Option<Layout> {
@@ -80,7 +83,13 @@ impl Detector {
         };
         let mut places = Vec::new();
         let mut layouts = Vec::new();
-        for heads in std::iter::once(tiles(0)).chain(PASSES.into_iter().map(shortlist)) {
+        let middle = |tile: &Head| tile.frame.taking(Point::default(), Point::new(width as f64, height as f64) / 2.0);
+        let usual = tiles(0);
+        let central = usual
+            .first()
+            .filter(|_| self.forgives_rough_layouts())
+            .map(|tile| vec![Head { frame: middle(tile), ..*tile }]);
+        for heads in central.into_iter().chain([usual]).chain(PASSES.into_iter().map(shortlist)) {
             let fresh = self.propose(scanner, heads, &|_, _| true);
             let best = fresh.first().filter(|place| place.logit > PROMISING);
             layouts.extend(best.and_then(|place| self.lay_out(scanner, place.head, aspect)));
@@ -126,8 +135,7 @@ impl Detector {
 
     /// Finds all the landmarks on one patch, and moves the patch to fit them until it stays put.
     pub fn lay_out(&self, scanner: Scanner, head: Head, aspect: f64) -> Option<Layout> {
-        // The U-Net forgives a rough layout. Without one, the layout places each landmark's patch.
-        let at_a_glance = self.unet.is_some();
+        let at_a_glance = self.forgives_rough_layouts();
         let mut layout = Layout { head, points: Vec::new(), evidence: 0.0 };
         for _ in 0..MOST_MOVES {
             let Layout { head: last, evidence: before, .. } = layout;
@@ -135,7 +143,10 @@ impl Detector {
             let shift = |&point: &Point| last.frame.apply(point).distance(layout.head.frame.apply(point));
             let moved = self.shape.mean().iter().map(shift).fold(0.0, f64::max);
             let is_stuck = layout.evidence < DOUBTFUL.start.min(before * (1.0 + LEAST_GAIN));
-            if is_stuck || moved < self.layout.cell_mm * layout.head.frame.scale() {
+            if is_stuck
+                || at_a_glance && layout.evidence >= BEYOND_DOUBT
+                || moved < self.layout.cell_mm * layout.head.frame.scale()
+            {
                 break;
             }
         }
@@ -144,6 +155,11 @@ impl Detector {
         } else {
             Some(layout)
         }
+    }
+
+    /// A U-Net looks at the whole head again. Without one, the layout places each landmark's patch.
+    fn forgives_rough_layouts(&self) -> bool {
+        self.unet.is_some()
     }
 
     /// A layout after one more look, by all the forests.
