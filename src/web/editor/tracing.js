@@ -71,15 +71,13 @@ function label(symbol, { offset, isAmbiguous }) {
   return [svg("path", { class: "leader", d: isAmbiguous ? `M${x * start} ${y * start}L${x * end} ${y * end}` : "" }), svg("text", { x, y }, symbol)];
 }
 
-const [NEAR, FAR] = [
-  [[22, -12], [24, 8], [-22, -12], [-22, 12], [0, 21], [0, -21]],
-  [[50, -8], [52, 10], [44, 26], [-50, -8], [-44, 26]],
-].map((offsets) => offsets.map(([x, y]) => ({ x, y })));
+/** The near places come first. */
+const OFFSETS = [[22, -12], [24, 8], [-22, -12], [-22, 12], [0, 21], [0, -21], [52, -4], [58, 8], [50, -22], [46, 26], [-52, -4], [-46, 26]].map(([x, y]) => ({ x, y }));
 
 /**
- * Each label takes the first of its near places that is clear of the points and the earlier labels, or else the clearest.
- * If even that is crowded it may go further out. On a small screen some find no room, and wait for a closer zoom.
- * One that lies about as near to another point as to its own is ambiguous, and gets a line to its own.
+ * Each label takes the first of its places that is clear of the points and the earlier labels, or else the clearest.
+ * One that is nearer to another point than to its own is ambiguous, and gets a line to its own, for which it must stand
+ * well away. On a small screen some find no room, and wait for a closer zoom.
  * @param {Point[]} places
  */
 function placeLabels(places) {
@@ -88,18 +86,21 @@ function placeLabels(places) {
     /** @param {Point} at */
     const isNeighbour = (at) => at !== place && Math.abs(at.x - place.x) < 80 && Math.abs(at.y - place.y) < 80;
     const obstacles = taken.filter(isNeighbour);
-    /** @param {Point[]} offsets */
-    const clearest = (offsets) => {
-      const rooms = offsets.map((offset) => Math.min(26, ...obstacles.map((at) => distance(at, plus(place, offset)))));
-      return { offset: offsets[rooms.indexOf(Math.max(...rooms))], room: Math.max(...rooms) };
-    };
-    const near = clearest(NEAR);
-    const far = near.room < 20 && clearest(FAR);
-    const { offset, room } = far && far.room > 24 ? far : near;
-    const centre = plus(place, offset);
-    const isClear = room >= 17;
-    if (isClear) taken.push(centre);
-    const isAmbiguous = places.some((at) => isNeighbour(at) && distance(at, centre) < 1.15 * distance(place, centre));
-    return { offset, isClear, isAmbiguous };
+    const neighbours = places.filter(isNeighbour);
+    const choices = OFFSETS.map((offset) => {
+      const centre = plus(place, offset);
+      const reach = distance(place, centre);
+      const isFar = reach > 40;
+      const isAmbiguous = isFar || neighbours.some((at) => distance(at, centre) < 1.05 * reach);
+      const room = Math.min(26, ...obstacles.map((at) => distance(at, centre)));
+      if (!isFar) return { offset, isAmbiguous, room: isAmbiguous ? room - 8 : room };
+      // A far place is the last resort, and its line must pass nothing else.
+      const isBlocked = room < 24 || obstacles.some((at) => distance(place, at) + distance(at, centre) < reach + 8);
+      return { offset, isAmbiguous, room: isBlocked ? 0 : 18.5 };
+    });
+    const best = choices.reduce((best, choice) => (choice.room > best.room ? choice : best));
+    const isClear = best.room >= 17;
+    if (isClear) taken.push(plus(place, best.offset));
+    return { ...best, isClear };
   });
 }
