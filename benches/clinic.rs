@@ -74,12 +74,12 @@ fn measuring(film: &Film) {
 }
 
 fn dicom_objects(client: &Client, films: &[Film; 2]) {
-    let cases = films.each_ref().map(|Film { grey, jpeg, spacing, .. }| {
+    let cases = films.each_ref().map(|Film { grey, spacing, .. }| {
         let file = dicom_file::Dicom::image(dicom_file::JPEG, grey.width(), grey.height(), 8)
             .text(tags::STUDY_INSTANCE_UID, "2.25.1")
             .text(tags::SERIES_INSTANCE_UID, "2.25.2")
             .text(tags::SOP_INSTANCE_UID, "2.25.3")
-            .fragments(&[jpeg]);
+            .fragments(&[&imaging::encode_jpeg(grey, 75).unwrap()]);
         let case = Case::upload(client, &file.file(), *spacing);
         client
             .json("POST", &format!("{}/approval", case.path), &json!({"revision": 0, "by": "Test Clinician"}))
