@@ -17,8 +17,11 @@ pub struct Part {
 }
 
 impl Part {
-    pub fn new() -> Self {
-        let mut bits = Bits { bytes: vec![0; 256], ..Bits::default() };
+    /// For about so many bytes, which a film's noise leaves at under half of that.
+    pub fn new(expected: usize) -> Self {
+        const HEADER_ROOM: usize = 256;
+        let mut bits = Bits { bytes: Vec::with_capacity(HEADER_ROOM + expected * 5 / 8), ..Bits::default() };
+        bits.bytes.resize(HEADER_ROOM, 0);
         // Not the last block; codes of its own; how many there are for literals and runs, for distances, and for lengths.
         for (value, count) in [(0, 1), (2, 2), (SYMBOLS as u64 - 257, 5), (1, 5), (15, 4)] {
             bits.put(value, count);
@@ -211,7 +214,7 @@ mod tests {
     fn another_decoder_reads_any_bytes_back() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..300 {
-            let mut parts = Vec::from_iter((0..random.usize(1..5)).map(|_| Part::new()));
+            let mut parts = Vec::from_iter((0..random.usize(1..5)).map(|_| Part::new(0)));
             let mut input = Vec::new();
             for part in &mut parts {
                 for _ in 0..random.usize(0..4) {

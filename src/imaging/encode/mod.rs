@@ -53,7 +53,7 @@ fn png(size: [usize; 2], colour: ColorType, paint: &(dyn Fn(usize, &mut [u8]) + 
         if top > 0 {
             paint(top - 1, &mut above);
         }
-        let mut part = Part::new();
+        let mut part = Part::new(BAND * row.len());
         for y in top..height.min(top + BAND) {
             paint(y, &mut row);
             subtract_from(&row, &mut above);
