@@ -3,6 +3,9 @@
 mod errors;
 pub mod pictures;
 
+use std::sync::LazyLock;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 use utoipa::ToSchema;
@@ -39,6 +42,9 @@ const MOST_POINTS: usize = 3_000_000;
 const BUDGET_BYTES: usize = 32 << 20;
 static BUDGET: Semaphore = Semaphore::const_new(BUDGET_BYTES);
 
+/// From this size on, a job's files go to [`large_readers`].
+const LARGE_BYTES: usize = 4 << 20;
+
 #[derive(Serialize, ToSchema)]
 #[schema(as = ScoreResult)]
 pub struct Output {
@@ -67,8 +73,8 @@ impl Kind for Scoring {
     type Output = Scored;
 
     async fn run(context: &Context, _: &Job, options: ScoreOptions, inputs: Vec<Input>, _: StopFlag) -> Result<Scored> {
-        let bytes: usize = inputs.iter().filter(|input| input.field != IMAGES).map(|input| input.bytes.len()).sum();
-        let _share = BUDGET.acquire_many(bytes.min(BUDGET_BYTES) as u32).await.map_err(Error::internal)?;
+        let bytes = landmark_bytes(&inputs).min(BUDGET_BYTES);
+        let _share = BUDGET.acquire_many(bytes as u32).await.map_err(Error::internal)?;
         let analyses = context.analyses.clone();
         let work = move || {
             let (output, pictures) = evaluate(inputs, &options, &analyses)?;
@@ -120,8 +126,23 @@ fn read(inputs: &[Input]) -> Result<(LandmarkSet, Raters)> {
     let spacings = field(SPACING).next().map(read_spacings).transpose()?;
     let submission = inputs::named(inputs, SUBMISSION)?;
     let raters = Vec::from_iter(field(TRUTH).map(named_bytes));
-    let (found, raters) = rayon::join(|| named_bytes(submission).read(), || Raters::read(&raters, spacings.as_ref()));
+    let both = || rayon::join(|| named_bytes(submission).read(), || Raters::read(&raters, spacings.as_ref()));
+    let (found, raters) = if landmark_bytes(inputs) < LARGE_BYTES { both() } else { large_readers()?.install(both) };
     raters.and_then(|raters| Ok((found?, raters)))
+}
+
+fn landmark_bytes(inputs: &[Input]) -> usize {
+    inputs.iter().filter(|input| input.field != IMAGES).map(|input| input.bytes.len()).sum()
+}
+
+/// Large files are always read on the same two threads. The allocator keeps a freed set's memory for the thread that
+/// read it, so each worker that ever read one would hold hundreds of megabytes.
+fn large_readers() -> Result<&'static ThreadPool> {
+    static THREADS: LazyLock<Result<ThreadPool>> = LazyLock::new(|| {
+        let threads = ThreadPoolBuilder::new().num_threads(2).stack_size(8 << 20);
+        threads.thread_name(|index| format!("reader-{index}")).build().map_err(Error::internal)
+    });
+    THREADS.as_ref().map_err(Error::clone)
 }
 
 fn evaluate(mut inputs: Vec<Input>, options: &ScoreOptions, analyses: &Analyses) -> Result<(Output, Vec<Picture>)> {
