@@ -4,7 +4,8 @@ use crate::geometry::Point;
 
 /// Degrees from `from` to `to`, positive clockwise. Not a number if either has no length.
 pub fn turn(from: Point, to: Point) -> f64 {
-    let (from, to) = (from / from.length(), to / to.length());
+    let from = from / from.length();
+    let to = to / to.length();
     from.cross(to).atan2(from.dot(to)).to_degrees()
 }
 

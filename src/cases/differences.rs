@@ -15,7 +15,8 @@ pub fn differences(before: &Record, after: &Record) -> Vec<String> {
         let [from, to] = [before, after].map(|record| scale(record.scale.map(|(spacing, _)| spacing)));
         all.push(format!("Scale from {from} to {to}"));
     }
-    let (old, new) = (&before.patient, &after.patient);
+    let old = &before.patient;
+    let new = &after.patient;
     let details = [
         ("Name", old.patient_name != new.patient_name),
         ("Patient ID", old.patient_id != new.patient_id),

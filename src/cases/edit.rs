@@ -41,8 +41,10 @@ pub async fn edit(
     loop {
         let start = Start::find(context, &job, &edit).await?;
         let work = {
-            let (edit, actor, expected, analyses) =
-                (edit.clone(), actor.clone(), expected.clone(), context.analyses.clone());
+            let edit = edit.clone();
+            let actor = actor.clone();
+            let expected = expected.clone();
+            let analyses = context.analyses.clone();
             let film = film.clone();
             move || {
                 let first = start.unsaved().map(|record| FirstRevision::of(record.clone(), &actor)).transpose()?;

@@ -71,7 +71,8 @@ async fn gather(context: &Context, owner: Option<&str>, approved_only: bool) -> 
     let mut set = Set::default();
     let mut cursor = None;
     loop {
-        let (kind, status) = (Some(Detect::NAME), Some(Status::Succeeded));
+        let kind = Some(Detect::NAME);
+        let status = Some(Status::Succeeded);
         let filter = Filter { owner, kind, status, before: cursor.as_deref(), ..Filter::default() };
         let page = jobs::list(&context.store, &filter, 200).await?;
         let Some(last) = page.last() else { return Ok(set) };

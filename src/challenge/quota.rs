@@ -28,7 +28,8 @@ impl Quota {
     pub async fn of(db: impl AnyExecutor<'_>, phase: &Phase, team_id: &str, at: Timestamp) -> Result<Self> {
         let midnight = at.as_millisecond() / DAY_MS * DAY_MS;
         let (today, total) = submissions::count(db, &phase.id, team_id, midnight).await?;
-        let (used_today, used_in_total) = (today as u32, total as u32);
+        let used_today = today as u32;
+        let used_in_total = total as u32;
         let left_today = phase.rules.daily_limit.map(|limit| limit.saturating_sub(used_today));
         let left_in_total = phase.rules.total_limit.map(|limit| limit.saturating_sub(used_in_total));
         let left = left_today.into_iter().chain(left_in_total).min();

@@ -53,7 +53,8 @@ pub fn run(args: Args) -> Result<()> {
     let options =
         Options { method: args.method, params: args.params.unwrap_or_default(), seed: args.seed, ..Options::default() };
     let options = options.with_files(files)?;
-    let (reference, moving) = (read_file(&args.reference)?, read_file(&args.moving)?);
+    let reference = read_file(&args.reference)?;
+    let moving = read_file(&args.moving)?;
     let result = correspond(&reference, &moving, &options, Stop::never())?;
     let pictures = [
         (args.registered, Picture::Registered),

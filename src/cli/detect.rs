@@ -79,7 +79,8 @@ pub fn run(args: Args) -> Result<()> {
     let given = args.clinic.each(&names, args.spacing.as_deref(), &analyses)?;
     let work = |index: usize| args.film(&model, &analyses, &paths[index], &stems[index], &given[index]);
 
-    let (mut kept, mut failures) = (Vec::new(), Vec::new());
+    let mut kept = Vec::new();
+    let mut failures = Vec::new();
     let mut nominal_pixels = Vec::new();
     let mut table = ResultsTable::default();
     // Batches keep the lines in order and flowing, and the memory bounded.

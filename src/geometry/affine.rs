@@ -109,7 +109,8 @@ mod tests {
             let similarity = Affine::similarity(2.0 + point().x / 100.0, point().x).taking(point(), point());
             let affine = Affine::scaling(-1.3, 0.8).then(&similarity);
             let pairs = |transform: Affine| points.map(|p| (p, transform.apply(p), 1.0 + p.x.abs()));
-            let (fitted_similarity, fitted) = (Affine::fit_similarity(pairs(similarity)), Affine::fit(pairs(affine)));
+            let fitted_similarity = Affine::fit_similarity(pairs(similarity));
+            let fitted = Affine::fit(pairs(affine));
             let probe = point();
             assert!(fitted_similarity.unwrap().apply(probe).distance(similarity.apply(probe)) < 1e-6);
             assert!(fitted.unwrap().apply(probe).distance(affine.apply(probe)) < 1e-6);

@@ -21,7 +21,8 @@ impl Moments {
         }
         (m.from, m.to) = (m.from / m.weight, m.to / m.weight);
         for (from, to, weight) in pairs {
-            let (from, to) = (from - m.from, to - m.to);
+            let from = from - m.from;
+            let to = to - m.to;
             m.from_by_from.xx += weight * from.x * from.x;
             m.from_by_from.xy += weight * from.x * from.y;
             m.from_by_from.yy += weight * from.y * from.y;

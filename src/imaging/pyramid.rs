@@ -11,6 +11,7 @@ const LEAST_SIDE: usize = 4;
 
 /// An image at full size and at each halving of it, so that it can be sampled at any scale without aliasing.
 /// A level is made when it is first asked for.
+#[derive(Clone)]
 pub struct Pyramid<'a> {
     size: [usize; 2],
     /// The level that it was made from, and that level's number. Coarser ones are halved from it.

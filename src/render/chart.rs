@@ -25,7 +25,8 @@ pub struct Series<T> {
 impl Chart<'_> {
     pub fn lines(&self, series: &[Series<[f64; 2]>]) -> String {
         let all = || series.iter().flat_map(|series| &series.values);
-        let (x_axis, y_axis) = (Axis::covering(all().map(|p| p[0]), LEFT, RIGHT), self.y_axis(all().map(|p| p[1])));
+        let x_axis = Axis::covering(all().map(|p| p[0]), LEFT, RIGHT);
+        let y_axis = self.y_axis(all().map(|p| p[1]));
         let place = |p: &[f64; 2]| (x_axis.place(p[0]), y_axis.place(p[1]));
         let path = |run: &[[f64; 2]]| run.iter().map(place).map(|(x, y)| format!("{x},{y} ")).collect::<String>();
         let marks = html! {

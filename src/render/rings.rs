@@ -34,7 +34,8 @@ const MARGIN_MM: f64 = 16.0;
 impl Rings<'_> {
     /// Shows the part of the film about the points, with square millimetres.
     pub fn svg(&self, film: &Pyramid) -> Result<String> {
-        let (mm_x, mm_y) = (self.spacing.x(), self.spacing.y());
+        let mm_x = self.spacing.x();
+        let mm_y = self.spacing.y();
         // A found point far off the film must not shrink the film to a dot.
         let [width, height] = film.size().map(|side| side as f64);
         let on_film = |p: Point| Point::new(p.x.clamp(0.0, width), p.y.clamp(0.0, height));

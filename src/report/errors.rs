@@ -12,7 +12,8 @@ pub fn errors_png(comparison: &Comparison, score: &Score, row: usize, film: &[u8
     let image = score.per_image.get(row);
     let pair = |(column, label): (usize, &String)| {
         let error = image.errors_mm[column].map_or(String::new(), |mm| format!(": {mm:.1}"));
-        let (truth, found) = (truth.images[row].points[column]?, comparison.found().images[row].points[column]);
+        let truth = truth.images[row].points[column]?;
+        let found = comparison.found().images[row].points[column];
         Some(Pair { label: format!("{label}{error}"), truth, found })
     };
     let mean = image.figures.mre_mm.map_or("none".into(), |mm| format!("{mm:.2}"));

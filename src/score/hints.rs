@@ -108,7 +108,8 @@ type Axis = fn(Point) -> f64;
 fn fit(pairs: &[Pair], from: Axis, to: Axis, with_offset: bool) -> (f64, f64) {
     let centre =
         |point: fn(&Pair) -> Point| if with_offset { Point::mean(pairs.iter().map(point)) } else { Point::default() };
-    let (found, truth) = (centre(|pair| pair.found), centre(|pair| pair.truth));
+    let found = centre(|pair| pair.found);
+    let truth = centre(|pair| pair.truth);
     let product: f64 = pairs.iter().map(|pair| from(pair.found - found) * to(pair.truth - truth)).sum();
     let factor = product / pairs.iter().map(|pair| from(pair.found - found).powi(2)).sum::<f64>();
     (factor, to(truth) - factor * from(found))

@@ -32,7 +32,8 @@ pub fn changes(
     let after = analyse(after, analyses, &visits[1].patient);
     let change = |first: &Measurement| {
         let second = after.measurement(&first.id)?;
-        let (before, after) = (first.value?, second.value?);
+        let before = first.value?;
+        let after = second.value?;
         let change = round(after - before, 4);
         let uncertainty = round(SDS_95 * first.sd.unwrap_or_default().hypot(second.sd.unwrap_or_default()), 4);
         Some(MeasurementChange {

@@ -105,7 +105,8 @@ impl Line {
         match self {
             Self::Through(from, to) => [from.at(head), to.at(head)],
             Self::Perpendicular(from, line) => {
-                let (from, base) = (from.at(head), line.vector(head));
+                let from = from.at(head);
+                let base = line.vector(head);
                 [from, from + Point::new(-base.y, base.x) * 1.5]
             }
             Self::Turned(line, degrees) => {

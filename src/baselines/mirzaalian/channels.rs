@@ -77,7 +77,8 @@ fn frangi(plane: &Plane, sigma: f32) -> Grey {
         if mean >= 0.0 {
             return 0;
         }
-        let (along, across) = (mean + gap, mean - gap);
+        let along = mean + gap;
+        let across = mean - gap;
         let fall = |square: f32, scale: f32| (-square / (2.0 * scale * scale)).exp();
         let ridge = fall((along / across).powi(2), BLOBNESS) * (1.0 - fall(along * along + across * across, STRUCTURE));
         // The root spends the eight bits on faint ridges too.

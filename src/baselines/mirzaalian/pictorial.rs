@@ -75,7 +75,8 @@ impl Link {
             #[inline(always)]
             || {
                 for &(place, cost) in children {
-                    let (child_x, child_y) = (plain(place).x as f32, plain(place).y as f32);
+                    let child_x = plain(place).x as f32;
+                    let child_y = plain(place).y as f32;
                     for ((least, x), y) in least.iter_mut().zip(&xs).zip(&ys) {
                         let total = cost + (x - child_x) * (x - child_x) + (y - child_y) * (y - child_y);
                         *least = if total < *least { total } else { *least };

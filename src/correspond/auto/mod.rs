@@ -65,7 +65,8 @@ impl Alignment {
 
     /// Whether a point of the reference's picture lands on the blank surround of the moving one.
     pub fn hides(&self, point: Point, found: Point) -> bool {
-        let (reference, moving) = (&self.level.reference, &self.level.moving);
+        let reference = &self.level.reference;
+        let moving = &self.level.moving;
         // Wider than the rim that the detail leaves out.
         let around = moving.detail.around(moving.to_full.inverse().apply(found), 6);
         reference.detail.value(reference.to_full.inverse().apply(point)) != 0.0

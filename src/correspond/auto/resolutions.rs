@@ -26,7 +26,8 @@ impl Resolutions {
     /// `zoom` is the size in the moving image of a pixel of the reference.
     fn new(reference: &Grey, moving: &Grey, zoom: f64) -> Self {
         let sides = [side(reference), side(moving) / zoom];
-        let (small, large) = (sides[0].min(sides[1]), sides[0].max(sides[1]));
+        let small = sides[0].min(sides[1]);
+        let large = sides[0].max(sides[1]);
         let finest = (large / FINEST).min(small / COARSEST).max(large / (2.0 * FINEST)).max(1.0).max(1.0 / zoom);
         let range = ((small * large).sqrt() / COARSEST).min(small / 100.0).max(finest) / finest;
         let steps = (range.log2() / 1.25).ceil();

@@ -104,7 +104,8 @@ fn consensus(votes: &[Vote]) -> Option<Affine> {
             break;
         }
         for b in &votes[..index] {
-            let (from, to) = (b.from - a.from, b.to - a.to);
+            let from = b.from - a.from;
+            let to = b.to - a.to;
             if from.length() < 4.0 * TOLERANCE || !(0.78..1.28).contains(&(to.length() / from.length())) {
                 continue;
             }

@@ -14,7 +14,8 @@ impl Extractor {
         const SIDE: usize = 48;
         let small = Plane::sized(image, SIDE, SIDE);
         let field = field_of_view(&small);
-        let (mut outer, mut inner) = (Vec::new(), Vec::new());
+        let mut outer = Vec::new();
+        let mut inner = Vec::new();
         for (index, (&value, &inside)) in small.values.iter().zip(&field.values).enumerate() {
             match small.position(index).distance(Point::new(0.5, 0.5) * (SIDE - 1) as f64) / SIDE as f64 {
                 0.62.. => outer.push(inside == 0.0 && value < 128.0),

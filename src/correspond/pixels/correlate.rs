@@ -114,7 +114,8 @@ fn enough(seen: f32, of: usize) -> bool {
 fn visit(image: &Plane, place: &Affine, reach: usize, step: usize, mut take: impl FnMut(usize, f32)) {
     let side = 2 * reach + 1;
     let far = -((reach * step) as f64);
-    let (step_x, step_y) = ((place.x.x * step as f64) as f32, (place.x.y * step as f64) as f32);
+    let step_x = (place.x.x * step as f64) as f32;
+    let step_y = (place.x.y * step as f64) as f32;
     for row in 0..side {
         let start = place.apply(Point::new(far, far + (row * step) as f64));
         let (mut x, mut y) = (start.x as f32, start.y as f32);

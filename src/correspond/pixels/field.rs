@@ -6,7 +6,8 @@ use super::Plane;
 /// and would align any two images from that camera.
 pub fn field_of_view(image: &Plane) -> Plane {
     let smooth = image.blurred(1.0).map(|value| value + 1.0);
-    let (darkest, brightest) = (smooth.quantile(0.01), smooth.quantile(0.99));
+    let darkest = smooth.quantile(0.01);
+    let brightest = smooth.quantile(0.99);
     let middle = smooth.quantile(0.6);
     let black = darkest + (0.08 * (middle - darkest)).min(3.0);
     let white = brightest - 0.04 * (brightest - middle);

@@ -15,7 +15,8 @@ pub fn joint_sums(template: &[f32], reach: usize, step: usize, image: &Plane, pl
     if image.width < 2 || image.height < 2 {
         return [0.0; 6];
     }
-    let (along, below) = (place.x * step as f64, place.y * step as f64);
+    let along = place.x * step as f64;
+    let below = place.y * step as f64;
     let start = place.shift - (along + below) * reach as f64;
     let [xs, ys] = [[start.x, along.x, below.x], [start.y, along.y, below.y]].map(|terms| terms.map(|t| t as f32));
     let side = (2 * reach + 1) as f32;

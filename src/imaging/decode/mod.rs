@@ -27,7 +27,7 @@ use super::{Grey, Pyramid, SpacingTags};
 use crate::error::{Code, Error, Result};
 
 /// An image as a viewer shows it. Only a DICOM file has spacing tags, an aspect and a patient.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Film {
     pub pyramid: Pyramid<'static>,
     pub spacing_tags: SpacingTags,

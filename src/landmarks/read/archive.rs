@@ -65,7 +65,8 @@ fn sheets_within(bytes: &[u8], budget: &mut Budget) -> Result<Vec<(String, Table
         };
         let mut rows: Vec<Row> = Vec::new();
         while let Some(cell) = reader.next_cell().map_err(damaged)? {
-            let (row, column) = (cell.get_position().0 as usize + 1, cell.get_position().1 as usize);
+            let row = cell.get_position().0 as usize + 1;
+            let column = cell.get_position().1 as usize;
             let text = shown(cell.get_value().clone().into());
             if text.is_empty() || column >= MAX_COLUMNS {
                 continue;

@@ -189,7 +189,8 @@ impl Builder {
     }
 
     fn check_size(&mut self) -> Option<()> {
-        let (images, labels) = (self.images.len(), self.labels.len());
+        let images = self.images.len();
+        let labels = self.labels.len();
         self.too_large |= images > MAX_IMAGES || labels > MAX_LANDMARKS || images * labels > self.max_points;
         (!self.too_large).then_some(())
     }

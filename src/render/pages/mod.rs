@@ -179,7 +179,8 @@ fn header(letterhead: &Letterhead) -> (Markup, f64) {
     let room = WIDTH - stamp_width - 12.0;
     let size = if text::width(&letterhead.patient, 15.0, true) <= room { 15.0 } else { 10.5 };
     let name_style = Style { size, bold: true, colour: INK };
-    let (name, details) = (name_style.wrap(&letterhead.patient, room), Style::BODY.wrap(&letterhead.details, room));
+    let name = name_style.wrap(&letterhead.patient, room);
+    let details = Style::BODY.wrap(&letterhead.details, room);
     let by = Style::SMALL.wrap(by, stamp_width - 12.0);
     let details_top = top + 16.0 + name_style.leading() * name.len() as f64;
     let stamp_height = 27.0 + Style::SMALL.leading() * by.len() as f64;

@@ -106,7 +106,8 @@ pub fn study(subjects: &[Subject], plan: &Plan, save: &mut dyn FnMut(&str, &[u8]
         }
     }
     let Runner { trials, save, .. } = runner;
-    let (means, comparisons) = (summary::means(&trials, &plan.methods), summary::comparisons(&trials, &plan.methods));
+    let means = summary::means(&trials, &plan.methods);
+    let comparisons = summary::comparisons(&trials, &plan.methods);
     let study = Study { means, comparisons, trials };
     let charts = charts::all(&study, &plan.methods);
     for (name, text) in tables::all(&study, &plan.methods, &charts)?.iter().chain(&charts) {

@@ -32,7 +32,8 @@ pub fn subjects(folder: &Path, size: Option<[usize; 2]>) -> Result<(Vec<Subject>
     }
     // Pictures are named after their subject, so no two may share a name.
     let name = |file: &Path| file.strip_prefix(folder).unwrap_or(file).to_string_lossy().into_owned();
-    let (mut subjects, mut left_out) = (Vec::new(), Vec::new());
+    let mut subjects = Vec::new();
+    let mut left_out = Vec::new();
     for (truth, members) in series {
         let loaded = match &members[..] {
             [(one, a), (two, b)] if one == "1" && two == "2" => {

@@ -17,7 +17,8 @@ const STARTS: usize = 3;
 pub fn starts(strips: &Strips, negative: bool) -> Vec<Affine> {
     let [before, after] = strips.views(REDUCTION, negative);
     let (width, height) = (before.detail.width + 2 * RADIUS, before.detail.height + 2 * RADIUS);
-    let (mut offsets, mut weights) = (Vec::new(), Vec::new());
+    let mut offsets = Vec::new();
+    let mut weights = Vec::new();
     for (index, &value) in before.detail.values.iter().enumerate() {
         let at = before.detail.position(index);
         if strips.holds(before.to_full.apply(at)) {

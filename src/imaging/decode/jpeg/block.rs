@@ -12,6 +12,7 @@ use super::bits::Bits;
 use super::huffman::Table;
 
 /// One component's Huffman tables.
+#[derive(Clone)]
 pub struct Codes {
     of_means: Table,
     of_others: Table,

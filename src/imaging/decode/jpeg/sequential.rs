@@ -9,6 +9,7 @@ use crate::imaging::Grey;
 use crate::simd::Simd;
 
 /// The first component of a stream, not yet decoded.
+#[derive(Clone)]
 pub struct Scan {
     pub size: [usize; 2],
     /// The first component's blocks across and down in a unit. Each other component has one.
