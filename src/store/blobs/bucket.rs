@@ -48,9 +48,9 @@ impl Medium for Bucket {
         let path = self.path(name);
         let marker = marker.map(|name| self.put(name, None, Bytes::new(), None));
         Box::pin(async move {
-            let (marked, written) = tokio::join!(OptionFuture::from(marker), self.objects.put(&path, bytes.into()));
-            marked.transpose()?;
-            Ok(written.map(drop)?)
+            // Side by side, a crash could leave the blob without its marker, and no sweep would ever remove it.
+            OptionFuture::from(marker).await.transpose()?;
+            Ok(self.objects.put(&path, bytes.into()).await.map(drop)?)
         })
     }
 
@@ -75,5 +75,41 @@ impl Medium for Bucket {
     fn written_at(&self, name: &str) -> IoFuture<'_, SystemTime> {
         let path = self.path(name);
         Box::pin(async move { Ok(self.objects.head(&path).await?.last_modified.into()) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Arc, Mutex};
+
+    use axum::http::{Method, StatusCode, Uri};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn no_blob_is_sent_until_its_marker_is_stored() {
+        let puts = Arc::new(Mutex::new(Vec::new()));
+        let seen = puts.clone();
+        let refuse_puts = move |method: Method, uri: Uri| async move {
+            if method != Method::PUT {
+                return (StatusCode::OK, "<ListBucketResult></ListBucketResult>");
+            }
+            seen.lock().unwrap().push(uri.path().to_owned());
+            (StatusCode::FORBIDDEN, "")
+        };
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let endpoint = &format!("http://{}", listener.local_addr().unwrap());
+        tokio::spawn(axum::serve(listener, axum::Router::new().fallback(refuse_puts)).into_future());
+        let shared = SharedStorage {
+            database_url: "",
+            endpoint,
+            bucket: "b",
+            region: "r",
+            access_key_id: "k",
+            secret_access_key: "s",
+        };
+        let bucket = Bucket::open(&shared, "p").await.unwrap();
+        assert!(bucket.put("film", Some("film.pending"), "pixels".into(), None).await.is_err());
+        assert_eq!(*puts.lock().unwrap(), ["/b/p/film.pending"]);
     }
 }
