@@ -4422,6 +4422,8 @@ components:
       - case.unshared
       - case.sent
       - case.deleted
+      - case.superimposition_approved
+      - case.superimposition_withdrawn
     Extractor:
       type: string
       description: How control points are chosen when the caller gives none.
@@ -4548,7 +4550,7 @@ components:
           - 'null'
           format: double
           description: |-
-            The true point lies within this distance 95 times in 100. Null for a point that a person vouches for,
+            The true point lies within this distance 95 times in 100. Null for a point that a person placed, confirmed or imported,
             and for a method that gives no uncertainty.
         ellipse95:
           oneOf:
@@ -4781,6 +4783,13 @@ components:
         review:
           type: boolean
           description: It rests on a doubtful landmark.
+        texts:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: '`forward_mm`, `down_mm`, `distance_mm` and `uncertainty_mm`, as the page and the report show them.'
     LandmarkOrigin:
       type: string
       description: Who put a point where it is.
@@ -5067,7 +5076,7 @@ components:
             - 'null'
             format: double
             description: |-
-              The error along each axis that each `sd` allows for a point that a person vouches for. Null for numbers that
+              The error along each axis that each `sd` allows for a point that a person placed, confirmed or imported. Null for numbers that
               were signed with sella 0.1.0, which allowed none.
           measurements:
             type: array
@@ -5122,7 +5131,7 @@ components:
           - number
           - 'null'
           format: double
-          description: Carried over from its landmarks' errors, with a fixed one for a point that a person vouches for. Null if none is known.
+          description: Carried over from its landmarks' errors, with a fixed one for a point that a person placed, confirmed or imported. Null if none is known.
         value_text:
           type:
           - string
@@ -5183,6 +5192,13 @@ components:
         review:
           type: boolean
           description: It rests on a doubtful landmark.
+        texts:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: '`before`, `after`, `change` and `uncertainty`, as the page and the report show them. Not given under `films`.'
     MeasurementScore:
       allOf:
       - $ref: '#/components/schemas/Agreement'
@@ -5690,7 +5706,7 @@ components:
           type: array
           items:
             type: string
-          description: The symbols of points to take away.
+          description: The symbols of points to take away. A derived point then stays away until it is placed again.
         outlines:
           type: array
           items:
