@@ -25,6 +25,13 @@ pub fn avx2(trees: &[Tree], channels: &Channels, odd: bool) -> Sums {
     unsafe { by_shuffles::<crate::simd::Vector256, 4>(trees, channels, odd) }
 }
 
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512bw")]
+pub fn avx512(trees: &[Tree], channels: &Channels, odd: bool) -> Sums {
+    // SAFETY: the instructions are enabled.
+    unsafe { by_shuffles::<crate::simd::Vector512, 2>(trees, channels, odd) }
+}
+
 /// `PARTS` vectors make up the two runs.
 ///
 /// # Safety
@@ -69,60 +76,13 @@ unsafe fn by_shuffles<V: Bytes, const PARTS: usize>(trees: &[Tree], channels: &C
 #[inline(always)]
 unsafe fn ask<V: Bytes>(channels: &Channels, question: &Question, odd: bool, part: usize) -> V {
     let byte = part * size_of::<V>();
+    let offset = run_start(odd, byte / 64) + byte % 64;
+    let [a, b] = question.probes;
     // SAFETY: the caller's promise.
     unsafe {
-        let (a, b): (V, V) = read_probes(channels, question, run_start(odd, byte / 64) + byte % 64);
-        a.saturating_sub8(b).greater8(V::splat8(question.threshold))
+        let read = |start: usize| channels.bytes().as_ptr().add(start).add(offset).cast::<V>().read_unaligned();
+        read(a.start()).saturating_sub8(read(b.start())).greater8(V::splat8(question.threshold))
     }
-}
-
-/// AVX-512's masks spare the blends.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx512bw")]
-pub fn avx512(trees: &[Tree], channels: &Channels, odd: bool) -> Sums {
-    use std::arch::x86_64::*;
-
-    let zero = _mm512_setzero_si512();
-    let mut pairs = [zero; 2];
-    let mut highs = [zero; 2];
-    for tree in trees {
-        let ask = |question: &Question, run: usize| {
-            // SAFETY: a probe's four runs of 64 bytes lie inside the channels.
-            let (a, b) = unsafe { read_probes(channels, question, run_start(odd, run)) };
-            _mm512_cmpgt_epi8_mask(_mm512_subs_epi8(a, b), _mm512_set1_epi8(question.threshold))
-        };
-        let quarter = |quarter: usize| {
-            // SAFETY: AVX-512 includes SSE.
-            _mm512_broadcast_i32x4(unsafe { __m128i::repeat(&tree.leaves.as_chunks().0[quarter]) })
-        };
-        for run in 0..2 {
-            let mut index = zero;
-            for level in 0..4 {
-                let bit = _mm512_set1_epi8(1 << level);
-                index = _mm512_mask_add_epi8(index, ask(&tree.questions[level], run), index, bit);
-            }
-            let fifth = ask(&tree.questions[4], run);
-            let sixth = ask(&tree.questions[5], run);
-            let low = _mm512_mask_shuffle_epi8(_mm512_shuffle_epi8(quarter(0), index), fifth, quarter(1), index);
-            let high = _mm512_mask_shuffle_epi8(_mm512_shuffle_epi8(quarter(2), index), fifth, quarter(3), index);
-            let found = _mm512_mask_blend_epi8(sixth, low, high);
-            pairs[run] = _mm512_add_epi16(pairs[run], found);
-            highs[run] = _mm512_add_epi16(highs[run], _mm512_srli_epi16::<8>(found));
-        }
-    }
-    // SAFETY: the sizes match, and any bits are a valid `u16`.
-    unsafe { separate(std::mem::transmute::<[[__m512i; 2]; 2], Pairs>([pairs, highs])) }
-}
-
-/// # Safety
-/// A `Vector`, for which any bits are valid, must fit in the channels at `offset` from the start of each probe.
-#[inline(always)]
-unsafe fn read_probes<Vector>(channels: &Channels, question: &Question, offset: usize) -> (Vector, Vector) {
-    let [a, b] = question.probes;
-    let bytes = channels.bytes().as_ptr();
-    // SAFETY: the caller's promise.
-    let read = |start: usize| unsafe { bytes.add(start).add(offset).cast::<Vector>().read_unaligned() };
-    (read(a.start()), read(b.start()))
 }
 
 /// The sums of the 16-bit pairs, and of their high bytes.

@@ -33,7 +33,7 @@ pub unsafe fn avx2<T: Term>(product: Product<T>, sums: &mut [T::Sum]) {
 /// # Safety
 /// As for [`portable`].
 #[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx512bw,avx512vl")]
+#[target_feature(enable = "avx512bw,avx512vl,avx512vnni")]
 pub unsafe fn avx512<T: Term>(product: Product<T>, sums: &mut [T::Sum]) {
     use crate::simd::Vector512;
 

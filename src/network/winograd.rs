@@ -98,8 +98,9 @@ impl Winograd {
         // The sixth product goes into each of a tile's places once, so it can carry their biases.
         let zeros = vec![0; outputs];
         let biases = Vec::from_iter(biases.iter().map(|bias| bias.wrapping_mul(4)));
+        let [spreading, gathering] = [self.depth, outputs].map(|depth| simd.dividing(depth * size_of::<i16>()));
         for tiles in self.tiles.chunks(batch(outputs)) {
-            simd.run_kernel(Spread { of: self, tiles, input: input.as_flattened(), spread });
+            spreading.run_kernel(Spread { of: self, tiles, input: input.as_flattened(), spread });
             let matrices = self.matrices.chunks_exact(self.matrices.len() / 16);
             for (index, (right, sums)) in matrices.zip(sums.chunks_exact_mut(self.stride())).enumerate() {
                 let values = spread[index * self.depth..].as_chunks().0;
@@ -107,7 +108,7 @@ impl Winograd {
                 let start = Some(if index == 5 { &biases[..] } else { &zeros });
                 multiply(simd, Product { left, right, start }, &mut sums[..tiles.len() * outputs]);
             }
-            simd.run_kernel(Gather { of: self, tiles, sums, skip, output });
+            gathering.run_kernel(Gather { of: self, tiles, sums, skip, output });
         }
     }
 

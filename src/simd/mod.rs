@@ -29,6 +29,7 @@ pub enum Level {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2,
+    /// With VNNI, which only the first processors to have AVX-512 lack.
     #[cfg(target_arch = "x86_64")]
     Avx512,
 }
@@ -60,7 +61,7 @@ impl Simd {
             #[cfg(target_arch = "x86_64")]
             (Level::Avx2, has_avx2()),
             #[cfg(target_arch = "x86_64")]
-            (Level::Avx512, has_avx2() && is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vl")),
+            (Level::Avx512, has_avx512()),
         ]
         .into_iter()
         .filter_map(|(level, present)| present.then_some(Self(level)))
@@ -79,7 +80,17 @@ impl Simd {
         self.0
     }
 
-    /// Runs a kernel on this level's vectors, of at most 256 bits. The plain level has none.
+    /// The widest level, up to this one, whose vectors divide so many bytes. They must be a multiple of 32.
+    pub fn dividing(self, bytes: usize) -> Self {
+        assert!(bytes.is_multiple_of(32));
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 if !bytes.is_multiple_of(64) => Self(Level::Avx2),
+            _ => self,
+        }
+    }
+
+    /// Runs a kernel on this level's vectors. The plain level has none.
     #[inline(always)]
     pub fn run_kernel<K: Kernel>(self, kernel: K) -> Option<K::Output> {
         // SAFETY: `available` saw these features.
@@ -94,9 +105,14 @@ impl Simd {
                     || kernel.run::<Vector128>(),
                 )),
                 #[cfg(target_arch = "x86_64")]
-                Level::Avx2 | Level::Avx512 => Some(with_avx2(
+                Level::Avx2 => Some(with_avx2(
                     #[inline(always)]
                     || kernel.run::<Vector256>(),
+                )),
+                #[cfg(target_arch = "x86_64")]
+                Level::Avx512 => Some(with_avx512(
+                    #[inline(always)]
+                    || kernel.run::<Vector512>(),
                 )),
             }
         }
@@ -128,6 +144,14 @@ fn has_avx2() -> bool {
         && is_x86_feature_detected!("fma")
         && is_x86_feature_detected!("bmi1")
         && is_x86_feature_detected!("bmi2")
+}
+
+#[cfg(target_arch = "x86_64")]
+fn has_avx512() -> bool {
+    has_avx2()
+        && is_x86_feature_detected!("avx512bw")
+        && is_x86_feature_detected!("avx512vl")
+        && is_x86_feature_detected!("avx512vnni")
 }
 
 #[cfg(target_arch = "x86_64")]

@@ -29,7 +29,7 @@ pub trait Vector: Copy {
     unsafe fn from_sums(sums: Self::Sums) -> Self;
 }
 
-/// A register of one or two groups of 16 bytes. A mask has all the bits of a lane set, or none.
+/// A register of one, two or four groups of 16 bytes. A mask has all the bits of a lane set, or none.
 ///
 /// # Safety
 /// As for [`Vector`].
