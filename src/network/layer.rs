@@ -90,10 +90,15 @@ impl Layer {
         output: &mut [V],
         activate: impl Fn(T::Sum, V) -> V,
     ) {
+        let mut summed: &[u32] = &[];
         for [places, target] in self.grid.runs() {
             let sums = &mut scratch[..target.len()];
-            let left = View { values: input, rows: &self.places[places], columns: &self.taps };
-            multiply(simd, Product { left, right: matrix, start: Some(biases) }, sums);
+            let rows = &self.places[places];
+            // A layer that doubles its input reads each row twice running.
+            if std::mem::replace(&mut summed, rows) != rows {
+                let left = View { values: input, rows, columns: &self.taps };
+                multiply(simd, Product { left, right: matrix, start: Some(biases) }, sums);
+            }
             let values = output[target.clone()].iter_mut().zip(&*sums);
             simd.run(
                 #[inline(always)]

@@ -138,6 +138,7 @@ impl Strip {
 
     fn costs(&self, rays: &[Ray]) -> Vec<f32> {
         let width = self.width();
+        let offsets = Vec::from_iter((0..width).map(|cell| self.offset(cell) as f32));
         let mut costs = vec![FORBIDDEN; self.strengths.len()];
         for ((ray, costs), strengths) in
             rays.iter().zip(costs.chunks_exact_mut(width)).zip(self.strengths.chunks(width))
@@ -145,10 +146,11 @@ impl Strip {
             let range = ray.range.unwrap_or([-FREE_MM, FREE_MM]);
             let reach = range[1].max(-range[0]).max(CELL_MM) as f32;
             let (pin, pull) = ray.pin.map_or((0.0, 0.0), |pin| (pin as f32, PIN_COST));
-            for cell in self.cells(range) {
-                let offset = self.offset(cell) as f32;
-                let gain = strengths[cell] / (1.0 + strengths[cell].abs() / MOST_GAIN);
-                costs[cell] = REACH_COST * (offset / reach).powi(2) + pull * (offset - pin).powi(2) - gain;
+            let cells = self.cells(range);
+            let inputs = strengths[cells.clone()].iter().zip(&offsets[cells.clone()]);
+            for (cost, (strength, offset)) in costs[cells].iter_mut().zip(inputs) {
+                let gain = strength / (1.0 + strength.abs() / MOST_GAIN);
+                *cost = REACH_COST * (offset / reach).powi(2) + pull * (offset - pin).powi(2) - gain;
             }
         }
         costs

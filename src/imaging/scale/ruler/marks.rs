@@ -114,11 +114,12 @@ impl Profile {
 
     /// `None` if the peak lies at an end of the possible range, and so beyond it.
     fn strongest_pitch(&self, expected: f64) -> Option<f64> {
-        const STEPS: i32 = 12;
-        let pitch = |index: i32| expected * PITCH_LEEWAY.powf(f64::from(index) / f64::from(STEPS));
-        let amplitude = |index| self.wave(0.0, pitch(index), 3.9 * expected).map_or(0.0, Point::length);
-        let (best, _) = (-STEPS..=STEPS).map(|index| (index, amplitude(index))).max_by(|a, b| a.1.total_cmp(&b.1))?;
-        (best.abs() < STEPS).then(|| pitch(best))
+        const STEPS: usize = 24;
+        let pitches: [_; STEPS + 1] =
+            std::array::from_fn(|index| expected * PITCH_LEEWAY.powf(2.0 * index as f64 / STEPS as f64 - 1.0));
+        let amplitudes = self.waves(0.0, pitches, 3.9 * expected)?.map(Point::length);
+        let best = (0..=STEPS).max_by(|&a, &b| amplitudes[a].total_cmp(&amplitudes[b]))?;
+        (1..STEPS).contains(&best).then_some(pitches[best])
     }
 
     /// Marks look alike from one to the next, which bone and the overtones of wider marks do not.
@@ -137,7 +138,7 @@ impl Profile {
     /// Walks both ways from the origin until the ripple fades or jumps.
     fn crests(&self, pitch: f64) -> Vec<f64> {
         let crest_near = |y: f64| {
-            let wave = self.wave(y, pitch, pitch)?;
+            let [wave] = self.waves(y, [pitch], pitch)?;
             Some((y + wave.y.atan2(wave.x) / TAU * pitch, wave.length()))
         };
         let Some((first, strength)) = crest_near(0.0).and_then(|(y, _)| crest_near(y)) else { return Vec::new() };
@@ -153,8 +154,8 @@ impl Profile {
         crests
     }
 
-    /// The cosine and sine parts of the ripple around `centre`, under a Hann window that spans `reach` each way.
-    fn wave(&self, centre: f64, pitch: f64, reach: f64) -> Option<Point> {
+    /// The cosine and sine parts of each pitch's ripple around `centre`, under a Hann window that spans `reach` each way.
+    fn waves<const N: usize>(&self, centre: f64, pitches: [f64; N], reach: f64) -> Option<[Point; N]> {
         let middle = centre / self.step + (self.values.len() / 2) as f64;
         let (first, last) = ((middle - reach / self.step).ceil(), middle + reach / self.step);
         let values = self.values.get(first as usize..=last as usize).filter(|_| first >= 0.0)?;
@@ -162,11 +163,21 @@ impl Profile {
         let circle = |period: f64| {
             let unit = |samples: f64| (samples * self.step * TAU / period).sin_cos();
             let ((sin, cos), (y, x)) = (unit(1.0), unit(first - middle));
-            let turn = move |p: &Point| Some(Point::new(p.x * cos - p.y * sin, p.x * sin + p.y * cos));
-            std::iter::successors(Some(Point::new(x, y)), turn)
+            let mut next = Point::new(x, y);
+            move || {
+                let turned = Point::new(next.x * cos - next.y * sin, next.x * sin + next.y * cos);
+                std::mem::replace(&mut next, turned)
+            }
         };
-        let terms = values.iter().zip(circle(pitch).zip(circle(2.0 * reach)));
-        Some(terms.map(|(value, (phase, window))| phase * ((value - mean) * (1.0 + window.x))).sum())
+        let mut window = circle(2.0 * reach);
+        let mut phases = pitches.map(circle);
+        let mut sums = [Point::default(); N];
+        // Each turn must wait for the one before, so the pitches go side by side.
+        for value in values {
+            let weight = (value - mean) * (1.0 + window().x);
+            sums.iter_mut().zip(&mut phases).for_each(|(sum, phase)| *sum = *sum + phase() * weight);
+        }
+        Some(sums)
     }
 }
 
